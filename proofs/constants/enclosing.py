@@ -66,8 +66,11 @@ class _Estimation:
         bracket, estimate = self.bracket, self.estimate
         if self._exactly() or self._is_zero():
             return
-        estimate.refine()
-        if self._exactly() or self._is_zero() or (value := estimate.value) is None:
+        if estimate.solution.rough:
+            estimate.refine()
+            if self._exactly() or self._is_zero():
+                return
+        if (value := estimate.value) is None:
             return
         floor, before = _beside(value, -1), bracket.lower
         simple = self._bound_above(value)

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
+from typing import NamedTuple
 
 from proofs.falsify.piecewise import Piece, select
 from proofs.falsify.tidying import tidy
 from proofs.kernel.run import interpolants
-from proofs.kernel.run.interpolants import Sample, Shape
+from proofs.kernel.run.balls import Real
+from proofs.kernel.run.interpolants import Shape, Vector
 from proofs.kernel.run.maps import Function
 from proofs.kernel.run.world import World
 from proofs.logic.build import TRUE, conjunction, le, sqrt
@@ -17,6 +19,12 @@ from proofs.logic.terms import REAL, Symbol, Term, lift
 Corner = tuple[Fraction, Fraction]
 
 X = Symbol("x", REAL)
+
+
+class Sample(NamedTuple):
+    point: Vector
+    slope: Vector
+    value: Real
 
 
 def length(coordinate: Number, instance: World) -> Term:
@@ -32,8 +40,9 @@ def interval(instance: World, region: Symbol) -> Term:
 def pieces_of(instance: World, function: Function) -> list[Sample]:
     """The pᵢ, sᵢ and ℓᵢ(0) of `interpolants.py`."""
     values, (low, high, planes) = instance.values, function
-    samples = [Sample(values.vector(p), values.coordinates(g), values.value(h)) for p, g, h, _ in planes]
-    return interpolants.pieces(samples, values.metric, low, 0 if high is None else Fraction(1, high - low))
+    samples = [interpolants.Sample(values.points[p], values.points.of(g), values.value(h)) for p, g, h, _ in planes]
+    found = interpolants.pieces(samples, values.metric, low, 0 if high is None else Fraction(1, high - low))
+    return [Sample(point.entries, slope.entries, height) for point, slope, height in found]
 
 
 def is_cornered(shape: Shape, function: Function) -> bool:

@@ -235,4 +235,3 @@ def test_each_other_member_of_a_family_is_a_copy():
     assert not world.meets(from_(3, le(family(k, u), 0)))
     assert not world.meets(forall(K, le(kinked(k, u), 0)))
     assert not world.meets(forall(K, le(family(k, u), family(k, u) + Symbol("p", REAL, (INT,))(k))))
-    assert not world.pieces

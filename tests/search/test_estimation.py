@@ -328,7 +328,7 @@ def test_a_claim_does_not_depend_on_those_before_it():
 def test_the_function_that_is_shown_has_the_values_of_the_table(name):
     result = check({**EXACT[name][0], "minimise": "C"})
     instance = world(table := load(json.loads(result.certificate)["below"]).table)
-    (shape,), run = instance.pieces, instance.run
+    (shape,), run = table.shapes, instance.run
     shown = on_the_line(instance, shape, instance.maps.functions[shape.symbol, ()])
     heights = [(term, value) for term, value in table.values if (term.op, term.data) == ("symbol", shape.symbol)]
     assert len(heights) > 3

@@ -26,11 +26,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import compress
-from math import lcm
 from operator import mul
 from typing import NamedTuple, TypeAlias
 
-from proofs.kernel.run.balls import Real, cleared, over, sign
+from proofs.kernel.run.balls import Real, cleared, sign
+from proofs.kernel.run.points import Point, less, over_one, product, whole
 from proofs.logic.build import conjunction, eq, forall, gradient, inner, le, lt, norm
 from proofs.logic.companions import companion, family_gradient
 from proofs.logic.terms import BOOL, INT, REAL, VECTOR, Symbol, Term
@@ -58,8 +58,8 @@ class Shape:
 
 
 class Sample(NamedTuple):
-    point: Vector
-    slope: Vector
+    point: Point
+    slope: Point
     value: Real
 
 
@@ -127,20 +127,7 @@ def operator_facts(shape: Shape, monotone: bool, balanced: bool) -> tuple[Term, 
     return *map(_everywhere, pairs), *([forall(_T, forall(_X, resolves), lt(0, t))] if monotone else [])
 
 
-def product(u: Vector, v: Vector, metric: Vector) -> Real:
-    """Over one denominator, since each sum of two fractions would take a gcd."""
-    triples = list(zip(u, v, metric, strict=True))
-    denominators = [a.denominator * b.denominator * length.denominator for a, b, length in triples]
-    common = lcm(*denominators)
-    numerators = [a.numerator * b.numerator * length.numerator for a, b, length in triples]
-    return over(sum([top * (common // bottom) for top, bottom in zip(numerators, denominators, strict=True)]), common)
-
-
-def less(u: Vector, times: Real, v: Vector) -> Vector:
-    return tuple([a - b if times == 1 else a - times * b for a, b in zip(u, v, strict=True)]) if times else u
-
-
-def pieces(samples: Sequence[Sample], metric: Vector, low: Real, reach: Real) -> list[Sample]:
+def pieces(samples: Sequence[Sample], metric: Point, low: Real, reach: Real) -> list[Sample]:
     """pᵢ, sᵢ and ℓᵢ(0), for the least curvature m and for 1/w."""
     found, half = [], Fraction(reach, 2)
     for x, g, value in samples:
@@ -150,14 +137,16 @@ def pieces(samples: Sequence[Sample], metric: Vector, low: Real, reach: Real) ->
     return found
 
 
-def consistent(found: Sequence[Sample], metric: Vector, touching: Sequence[bool]) -> bool:
+def consistent(found: Sequence[Sample], metric: Point, touching: Sequence[bool]) -> bool:
     """Whether each piece that touches the function is the highest at its own point."""
-    size = len(metric) + 1
-    numbers, _ = cleared([entry for _, slope, height in found for entry in (*map(mul, slope, metric), height)])
-    planes = [tuple(numbers[n : n + size]) for n in range(0, len(numbers), size)]
+    slopes, common = whole([slope for _, slope, _ in found])
+    heights, below = cleared([height for *_, height in found])
+    (weight, lift), _ = over_one([(1, common * metric.denominator), (1, below)])
+    lengths = [weight * length for length in metric.numerators]
+    planes = [(*map(mul, slope, lengths), lift * height) for slope, height in zip(slopes, heights, strict=True)]
     distinct = set(planes)
     for (point, _, _), own in compress(zip(found, planes, strict=True), touching):
-        probe, _ = cleared([*point, 1])
+        probe = [*point.numerators, point.denominator]
         top = sum(map(mul, own, probe))
         if any(sign(top - sum(map(mul, plane, probe))) not in (0, 1) for plane in distinct if plane != own):
             return False

@@ -6,19 +6,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from proofs.kernel.run.balls import Real, rational, sign
-from proofs.kernel.run.interpolants import (
-    Sample,
-    Shape,
-    Vector,
-    consistent,
-    function_facts,
-    less,
-    operator_facts,
-    pieces,
-    product,
-    set_facts,
-)
+from proofs.kernel.run.interpolants import Sample, Shape, consistent, function_facts, operator_facts, pieces, set_facts
 from proofs.kernel.run.leaves import Form, constant, difference
+from proofs.kernel.run.points import Point, dot, less, product
 from proofs.kernel.run.table import Table, Values
 from proofs.kernel.theorem import require
 from proofs.logic.build import ZERO
@@ -59,7 +49,6 @@ class Maps:
         self._supports = [(self._run.leaf(height), slope, drop) for height, slope, drop in table.supports]
         self.functions: dict[Member, Function] = {}
         self.members: dict[Symbol, list[tuple[int, ...]]] = {}  # of each set, and of each graph
-        self.pieces: dict[Shape, list[Sample]] = {}  # of each function that is in no family
         self.growths: dict[Symbol, Term] = {}  # each function's curvature far away
         self.facts: list[Term] = []
         self.cites: set[str] = set()
@@ -104,19 +93,17 @@ class Maps:
         for index, own in planes.items():
             require(all(constant(self._run.parts(n)) is not None for n in index), "an index is not a number")
             self.functions[f, index] = function = Function(low, high, own)
-            self.pieces[shape] = self._fitted(shape, function)
+            self._fit(shape, function)
             if shape.floor and high is None:
                 own.append(Plane(own[0].point, {}, self._run.form(shape.floor, {}), lowered=True))
-        if f.domain[0] is INT:
-            del self.pieces[shape]
         curved = shape.curvatures and (low or shape.coercive)
         self.growths[f] = shape.curvatures[-1] if curved else ZERO
         self.facts += function_facts(shape, low >= 0, high is not None and -low <= high)
 
-    def _fitted(self, shape: Shape, function: Function) -> list[Sample]:
+    def _fit(self, shape: Shape, function: Function) -> None:
         values, (low, high, planes) = self._values, function
         require(high is None or not any(plane.lowered for plane in planes), "a smooth function has no lowered plane")
-        samples = [Sample(values.vector(p), values.coordinates(g), values.value(h)) for p, g, h, _ in planes]
+        samples = [Sample(values.points[p], values.points.of(g), values.value(h)) for p, g, h, _ in planes]
         found = pieces(samples, values.metric, low, 0 if high is None else small(Fraction(1, high - low)))
         require(consistent(found, values.metric, [not plane.lowered for plane in planes]), "no function fits")
         squares = [product(s.slope, s.slope, values.metric) for s in samples if shape.floor or shape.steepest]
@@ -131,7 +118,6 @@ class Maps:
             require(low == 0, "the slopes are unbounded")
             gaps += [most, *(most * most - square for square in squares)]
         require(all(sign(gap) in (0, 1) for gap in gaps), "a sample is too low or too steep")
-        return found
 
     def _planes(self, shape: Shape, convex: bool) -> dict[tuple[int, ...], list[Plane]]:
         """A gradient, a chosen subgradient, a prox or a support gives a slope. Each point with a value needs one."""
@@ -162,19 +148,19 @@ class Maps:
         return plane.point == point and self._values.is_zero(difference(plane.slope, slope))
 
     def _apart(self, p: int, q: int) -> bool:
-        return any(sign(a - b) for a, b in zip(self._values.vector(p), self._values.vector(q), strict=True))
+        return any(map(sign, less(self._values.points[p], 1, self._values.points[q]).numerators))
 
     def _hull(self, region: Symbol) -> None:
         """Each projection must make an obtuse angle with every point of the set."""
-        vector, metric = self._values.vector, self._values.metric
+        at, metric = self._values.points, self._values.metric
         projections = list(self._taken("symbol", companion(region, "projection")))
         members = [*(point for _, (point,) in self._taken("symbol", region)), *(leaf for leaf, _ in projections)]
         self.members[region] = [(member,) for member in members]
-        points = {member: vector(member) for member in members}  # one with no value could depend on the set itself
+        points = {member: at[member] for member in members}  # one with no value could depend on the set itself
         for leaf, (start,) in projections:
-            normal = less(vector(start), 1, vector(leaf))
+            normal = less(at[start], 1, at[leaf])
             edges = (less(points[leaf], 1, point) for member, point in points.items() if member != leaf)
-            require(all(sign(product(normal, e, metric)) in (0, 1) for e in edges), "no set has this projection")
+            require(all(sign(dot(normal, e, metric)) in (0, 1) for e in edges), "no set has this projection")
         self.facts += set_facts(region)
 
     def _operator(self, operator: Symbol, shapes: list[Shape]) -> None:
@@ -187,22 +173,22 @@ class Maps:
         samples = [Plane(point, {(value,): 1}, {}) for point, value in given]
         for _, point, value in self._steps(companion(operator, "resolvent")) if monotone else ():
             samples += [] if any(self._same(s, point, value) for s in samples) else [Plane(point, value, {})]
-        pairs = [(values.vector(sample.point), values.coordinates(sample.slope)) for sample in samples]
+        pairs = [(values.points[sample.point], values.points.of(sample.slope)) for sample in samples]
+        changes = [(less(x, 1, y), less(u, 1, v)) for (x, u), (y, v) in combinations(pairs, 2)]
         extension = "kirszbraun" if len(bounds[0]) == 2 else "minty" if operator.sort is BOOL and monotone else ""
         if extension and len(shapes) == 1:
             self.cites.add(extension)
         else:
-            require(self._is_rotation(pairs), "such an operator is known to exist only if it is a scaled rotation")
+            require(self._is_rotation(changes), "such an operator is known to exist only if it is a scaled rotation")
         for shape, (low, *high) in zip(shapes, bounds, strict=True):
-            for (x, u), (y, v) in combinations(pairs, 2):
-                run, rise = less(x, 1, y), less(u, 1, v)
-                other = less(tuple([high[0] * entry for entry in run]), 1, rise) if high else run
-                require(sign(product(less(rise, low, run), other, values.metric)) in (0, 1), "no operator fits")
+            for run, rise in changes:
+                above = less(rise, low, run)
+                angle = -dot(above, less(rise, high[0], run), values.metric) if high else dot(above, run, values.metric)
+                require(sign(angle) in (0, 1), "no operator fits")
             self.facts += operator_facts(shape, low >= 0, bool(high) and -low <= high[0])
 
-    def _is_rotation(self, pairs: list[tuple[Vector, Vector]]) -> bool:
+    def _is_rotation(self, changes: list[tuple[Point, Point]]) -> bool:
         """Whether ⟨Δu, Δx⟩ and ‖Δu‖² are the same multiples of ‖Δx‖² for all two samples, of which some are apart."""
-        changes = [(less(x, 1, y), less(u, 1, v)) for (x, u), (y, v) in combinations(pairs, 2)]
         sizes = [[product(*two, self._values.metric) for two in ((a, a), (a, b), (b, b))] for a, b in changes]
         first = next((size for size in sizes if sign(size[0]) == 1), None)
         if first is None:

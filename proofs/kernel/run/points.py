@@ -2,16 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from math import lcm, prod
+from operator import mul
 from typing import Any, NamedTuple
 
-from proofs.kernel.run.balls import Real
+from proofs.kernel.run.balls import Real, cleared, over
 from proofs.kernel.run.leaves import Form, Leaves, Monomial
 from proofs.kernel.theorem import require
 
 
 class Point(NamedTuple):
     numerators: list[Real]  # integers or balls
-    denominator: int
+    denominator: int  # positive
+
+    @staticmethod
+    def of(entries: Sequence[Real]) -> "Point":
+        return Point(*cleared(entries))
+
+    @property
+    def entries(self) -> tuple[Real, ...]:
+        return tuple([over(x, self.denominator) for x in self.numerators])
 
 
 class Coordinates(dict[int, Point]):
@@ -54,11 +63,34 @@ def factor(run: Leaves, monomial: Monomial) -> Real:
 
 
 def combination(parts: Sequence[tuple[Real, Point]], size: int) -> Point:
-    common, entries = lcm(*[c.denominator * point.denominator for c, point in parts]), [0] * size
-    for c, (numerators, denominator) in parts:
-        weight = c.numerator * (common // (c.denominator * denominator))
-        entries = [entry + weight * x for entry, x in zip(entries, numerators, strict=True)]
-    return Point(entries, common)
+    if not parts:
+        return Point([0] * size, 1)
+    weights, common = over_one([(c.numerator, c.denominator * point.denominator) for c, point in parts])
+    columns = zip(*[point.numerators for _, point in parts], strict=True)
+    return Point([sum(map(mul, weights, column)) for column in columns], common)
+
+
+def less(u: Point, times: Real, v: Point) -> Point:
+    """u − times · v"""
+    if not times:
+        return u
+    (a, b), common = over_one([(1, u.denominator), (times.numerator, times.denominator * v.denominator)])
+    return Point([a * x - b * y for x, y in zip(u.numerators, v.numerators, strict=True)], common)
+
+
+def dot(u: Point, v: Point, metric: Point) -> Real:
+    """The inner product times the three denominators, which leaves its sign as it is."""
+    return sum(map(mul, map(mul, u.numerators, metric.numerators), v.numerators))
+
+
+def product(u: Point, v: Point, metric: Point) -> Real:
+    return over(dot(u, v, metric), u.denominator * v.denominator * metric.denominator)
+
+
+def over_one(quotients: Sequence[tuple[Real, int]]) -> tuple[list[Real], int]:
+    """Numerators over one denominator, and that. To add fractions in this way takes no gcd of the sum."""
+    common = lcm(*[bottom for _, bottom in quotients])
+    return [top if bottom == common else top * (common // bottom) for top, bottom in quotients], common
 
 
 def whole(points: Sequence[Point]) -> tuple[list[list[Real]], int]:

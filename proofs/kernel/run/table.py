@@ -5,15 +5,14 @@ Each atom is a name, or a map at earlier leaves. So if every map takes the value
 
 from dataclasses import dataclass
 from fractions import Fraction
-from math import prod
 from operator import mul
 
-from proofs.kernel.run.balls import Real, applied, cleared, over, rational, sign
+from proofs.kernel.run.balls import Real, applied, over, rational, sign
 from proofs.kernel.run.continuation import Continuation
 from proofs.kernel.run.evaluation import Run
-from proofs.kernel.run.interpolants import BOUND, Shape, Vector, product
+from proofs.kernel.run.interpolants import BOUND, Shape
 from proofs.kernel.run.leaves import ATOMS, Form, Leaf
-from proofs.kernel.run.points import Coordinates, Point
+from proofs.kernel.run.points import Coordinates, Point, dot, over_one
 from proofs.kernel.theorem import KernelError, require
 from proofs.logic.polynomial import Number
 from proofs.logic.terms import LINEAR, MATRIX, REAL, VECTOR, Symbol, Term
@@ -38,9 +37,8 @@ class Values:
     """The numbers of a table. What it gives no value is refused."""
 
     def __init__(self, table: Table, run: Run) -> None:
-        self.run, self.metric = run, tuple(map(rational, table.metric))
-        require(self.metric and min(self.metric) > 0, "the metric is not positive")
-        size = len(self.metric)
+        self.run, self.metric, size = run, Point.of(list(map(rational, table.metric))), len(table.metric)
+        require(size and min(self.metric.numerators) > 0, "the metric is not positive")
         given = {run.leaf(term): tuple(map(rational, value)) for term, value in table.values}
         self.solved = {run.leaf(atom): run.form(value, {}) for atom, value in table.solved}
         require(all(t.sort is VECTOR for pair in table.solved for t in pair), "only a vector is solved for")
@@ -52,30 +50,26 @@ class Values:
             symbol = data[0] if op == "name" else data
             require(len(value) == (size if leaf < 0 else symbol.sort is REAL), "a value has the wrong length")
         self.axes = [run.intern(Leaf("axis", n), True) for n in range(size)]
-        units = {axis: tuple([int(axis == other) for other in self.axes]) for axis in self.axes}
+        units = {axis: Point([int(axis == other) for other in self.axes], 1) for axis in self.axes}
         self._reals = {leaf: value[0] for leaf, value in given.items() if leaf > 0 and value}
-        self._vectors: dict[int, Vector] = units | {leaf: value for leaf, value in given.items() if leaf < 0}
-        self._products: dict[tuple[int, int], Real] = {}
+        self._products: dict[tuple[int, int], tuple[Real, int]] = {}
         both = (pair for symbol, matrix in table.matrices for pair in self._both(symbol, matrix))
-        self._matrices = {side: [Point(*cleared(row)) for row in rows] for side, rows in both}
-        known = {leaf: Point(*cleared(vector)) for leaf, vector in self._vectors.items()}
-        self._points = Coordinates(run, size, known, self.solved, self._applied)
+        self._matrices = {side: list(map(Point.of, rows)) for side, rows in both}
+        known = units | {leaf: Point.of(value) for leaf, value in given.items() if leaf < 0}
+        self.points = Coordinates(run, size, known, self.solved, self._applied)
 
-    def vector(self, leaf: int) -> Vector:
-        if leaf not in self._vectors:
-            self._vectors[leaf] = _entries(self._points[leaf])
-        return self._vectors[leaf]
-
-    def coordinates(self, form: Form) -> Vector:
-        return _entries(self._points.of(form))
+    def vector(self, leaf: int) -> tuple[Real, ...]:
+        return self.points[leaf].entries
 
     def value(self, form: Form) -> Real:
-        found: Real = 0
+        quotients = []
         for monomial, coefficient in form.items():
-            if monomial and monomial[0] < 0:
-                coefficient *= self._inner(*monomial[:2])
-            found += coefficient * prod([self.real(leaf) for leaf in monomial if leaf > 0])
-        return found
+            top, bottom = self._inner(*monomial[:2]) if monomial and monomial[0] < 0 else (1, 1)
+            for factor in (coefficient, *[self.real(leaf) for leaf in monomial if leaf > 0]):
+                top, bottom = top * factor.numerator, bottom * factor.denominator
+            quotients.append((top, bottom))
+        numerators, common = over_one(quotients)
+        return over(sum(numerators), common)
 
     def number(self, term: Term) -> Real:
         require(term.sort is not VECTOR and term.free.isdisjoint(BOUND), "a number is needed")
@@ -88,7 +82,9 @@ class Values:
         return sign(self.value(self.run.flat(self.run.squared(slack, 2), self.solved)))
 
     def is_zero(self, vector: Form) -> bool:
-        return not any(self.coordinates(vector)) or not any(self.coordinates(self.run.flat(vector, self.solved)))
+        if not any(self.points.of(vector).numerators):
+            return True
+        return not any(self.points.of(self.run.flat(vector, self.solved)).numerators)
 
     def real(self, leaf: int) -> Real:
         if leaf in self.run.reals:
@@ -105,14 +101,16 @@ class Values:
                     raise KernelError("a real has no value")
         return self._reals[leaf]
 
-    def _inner(self, u: int, v: int) -> Real:
+    def _inner(self, u: int, v: int) -> tuple[Real, int]:
+        """As a numerator and a denominator."""
         if (u, v) not in self._products:
-            self._products[u, v] = product(self.vector(u), self.vector(v), self.metric)
+            a, b = self.points[u], self.points[v]
+            self._products[u, v] = dot(a, b, self.metric), a.denominator * b.denominator * self.metric.denominator
         return self._products[u, v]
 
     def _both(self, symbol: Symbol, matrix: Matrix) -> list[tuple[tuple[Symbol, bool], Matrix]]:
         """The matrix and its transpose, which is taken in the metric."""
-        lengths = list(enumerate(self.metric))
+        lengths = list(enumerate(self.metric.numerators))
         square = len(matrix) == len(lengths) and all(len(row) == len(lengths) for row in matrix)
         require(square and symbol.sort in (MATRIX, LINEAR) and not symbol.domain, "a matrix has the wrong shape")
         transpose = tuple(tuple(Fraction(matrix[j][i] * b, a) for j, b in lengths) for i, a in lengths)
@@ -121,11 +119,5 @@ class Values:
 
     def _applied(self, matrix: tuple[Symbol, bool], point: Point) -> Point:
         require(matrix in self._matrices, "a matrix has no value")
-        entries = [over(sum(map(mul, row, point.numerators)), common) for row, common in self._matrices[matrix]]
-        numerators, common = cleared(entries)
+        numerators, common = over_one([(sum(map(mul, row, point.numerators)), n) for row, n in self._matrices[matrix]])
         return Point(numerators, common * point.denominator)
-
-
-def _entries(point: Point) -> Vector:
-    numerators, common = point
-    return tuple([over(x, common) for x in numerators])

@@ -72,7 +72,9 @@ class Universal:
 
     def _spanned(self, member: Form, generators: list[Form]) -> bool:
         """Elimination by each generator in turn leaves nothing of the member."""
-        rows = [[Fraction(rational(x)) for x in self._values.coordinates(form)] for form in (*generators, member)]
+        rows = [
+            [Fraction(rational(x)) for x in self._values.points.of(form).numerators] for form in (*generators, member)
+        ]
         while len(rows) > 1:
             top, *rows = rows
             if (pivot := next((n for n, x in enumerate(top) if x), None)) is not None:

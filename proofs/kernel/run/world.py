@@ -36,7 +36,7 @@ class World:
         self.values = values = Values(table, run)
         self.maps = maps = Maps(table, values)
         self._universal = Universal(values, maps)
-        self.metric, self.number, self.pieces, self.facts = values.metric, values.number, maps.pieces, maps.facts
+        self.metric, self.number, self.facts = table.metric, values.number, maps.facts
         self.cites = maps.cites | {"extreme-value-theorem" for c in table.continuations if c.value is None}
         functions = defined_functions(run)
         defined = {d.name.symbol.name for d in run.definitions if VECTOR in d.name.symbol.domain}

@@ -23,7 +23,8 @@ def balanced(
     powers, sizes = (np.array(part) for part in zip(*blocks, strict=True))
     tables = [np.column_stack([powers[row > 0], -np.log(row[row > 0])]) for row in sizes.T if row.any()]
     centred = np.vstack([np.zeros(len(unit) + 1), *(table - table.mean(axis=0) for table in tables)])
-    scales = np.exp(np.linalg.lstsq(centred[:, :-1], centred[:, -1], rcond=1e-9)[0])
+    logarithms = np.linalg.lstsq(centred[:, :-1], centred[:, -1], rcond=1e-9)[0]
+    scales = np.exp2(np.round(logarithms / np.log(2)))  # powers of 2 add no digits to an exact worst case
     return scales[: len(masks)] @ masks, scales[len(masks) :] @ slots
 
 

@@ -56,12 +56,13 @@ class Estimate:
             self._first = self._first_rows()
             if any_scale and not self._is_homogeneous():
                 raise UnsuitedError
-            if constant and any(isinstance(x, Ball) for x in self.setting.run.reals.values()):
+            whole = self._rows.few
+            if constant and not whole and any(isinstance(x, Ball) for x in self.setting.run.reals.values()):
                 self._solve()  # no worst case is simple
             else:
                 self.program = Program(self._situation, self.targets, self._first)
                 rough = _ROUGH / max(map(len, self._situation.points.values()), default=1) ** 3
-                self.solution = sketch(self.program, min(rough, 1e-5))
+                self.solution = sketch(self.program, min(rough, 1e-5), whole and constant is not None)
         except (KernelError, OverflowError):
             raise UnsuitedError from None
 

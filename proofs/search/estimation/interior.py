@@ -40,9 +40,18 @@ class Iterate(NamedTuple):
     spare: Floats = _NONE  # the values of the face's spare rows
 
 
-def solve(face: Face, gap: float) -> list[Iterate]:
+class Start(NamedTuple):
+    """A point that another solver has reached."""
+
+    iterate: Iterate
+    squares: Floats  # Q − y₀P − Σ yᵢAᵢ, as that solver has it: inside the cone
+
+
+def solve(face: Face, gap: float, start: Start | None = None) -> list[Iterate]:
     """Down to a relative gap. The last iterate is the best."""
     point, path = _Point(face), list[Iterate]()
+    if start and not point.move_to(start):
+        return [start.iterate]
     room = np.zeros(len(face.spare))  # the spare rows at the iterate that is best inside them, over its gap
     best, waited, steady = 0, 0, False
     for number in range(_STEPS):
@@ -83,6 +92,11 @@ class _Point:
         self.root, self.d, self.free = self.eye, self.eye.diagonal(), np.zeros(face.free.shape[1])
         self.s = self.y = face.signed[1:] * 0.3
         self._resize()
+
+    def move_to(self, start: Start) -> bool:
+        """False if floats do not show it to be inside the cone."""
+        gram, self.free, self.s, self.y, *_ = start.iterate
+        return self._rescale(gram, start.squares)
 
     def extend(self, values: Floats) -> None:
         """To the constraints that the face has just admitted. Each starts as central as the others are."""
@@ -135,11 +149,16 @@ class _Point:
                 centre, cross = max(share * self.width, least * self.size) / self.order, dx @ dz
                 aim = self.eye * (centre / d - d) - (cross + cross.T) / (d[:, None] + d)
                 spare = signed * (centre - ds * dy) / safe_y - s
+        self.free = self.free + ahead * df
+        return self._rescale(x, z) and not singular
+
+    def _rescale(self, x: Floats, z: Floats) -> bool:
+        """To the scaling in which these two matrices, given in the present one, are the same diagonal."""
         left, indefinite = dpotrf(x, lower=True)
         squares, turn, failed = dsyevd(left.T @ z @ left)
-        self.d, self.free = np.sqrt(squares), self.free + ahead * df
+        self.d = np.sqrt(squares)
         self.root, self.width = self.root @ left @ turn / np.sqrt(self.d), float(squares.sum() + self.s @ self.y)
-        return not (singular or indefinite or failed) and squares[0] > 0
+        return not (indefinite or failed) and squares[0] > 0
 
     def _direction(self, dx: Floats, ds: Floats, careful: bool) -> tuple[Floats, Floats, Floats, Floats]:
         """Newton's step from its part that the multipliers do not set.

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import product
+from math import prod
 from typing import Any, NamedTuple
 
 from proofs.budget import check_time
@@ -35,9 +37,9 @@ class Rows:
         self.instances = [instance for instance in situation.instances if not self._is_implied(instance)]
         self._choices = [situation.choices(instance) for instance in self.instances]
 
-    @property
+    @cached_property
     def few(self) -> bool:
-        return sum(len(list(product(*choices))) for choices in self._choices if len(choices) > 1) <= _FEW
+        return sum(prod(map(len, choices)) for choices in self._choices if len(choices) > 1) <= _FEW
 
     def first(self) -> list[Row]:
         """Most proofs need only pairs of consecutive points, and pairs with a minimiser."""

@@ -1,5 +1,6 @@
 """Solves the program on few rows, and adds those that the worst case breaks."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -15,6 +16,7 @@ from proofs.search.polynomials.rational import Floats
 _GAP = 1e-10  # relative; floats go no further
 _FAIR = 1e-7  # an error that still gives narrow bounds
 _ROUNDS = 12
+_FEW = 120  # rows. A small program with no more is solved on all of them at once
 _CLEAR = 1e-16  # an excess that rounding is unlikely to undo
 
 
@@ -23,7 +25,7 @@ class Solution:
     """The least t for which goal + t·margin is a combination of the face's rows and of squares."""
 
     face: Face
-    path: list[Iterate]
+    path: list[Iterate]  # of Clarabel, the last iterate alone
     scale: float  # t over the first multiplier
     gram: Floats  # the worst case
     values: Floats
@@ -47,6 +49,15 @@ class Solution:
         return len(self.path[0].slacks) < len(self.face.blocks) - 1
 
     @cached_property
+    @np.errstate(all="ignore")
+    def approach(self) -> list[Iterate]:
+        """The path, with some iterates that are well inside the cones."""
+        if len(self.path) > 1 or self.rough:
+            return self.path
+        inner = small.inner(self.face, self.path[-1])
+        return [*([inner] if inner else interior.solve(self.face, _FAIR)), *self.path]
+
+    @cached_property
     def tight(self) -> Mask:
         """The rows that the worst cases meet with equality."""
         last = self.path[-1]
@@ -65,17 +76,21 @@ class Solution:
         last = self.path[-1].multipliers
         if t is None:
             return last[1:]
-        earlier = [p for p in reversed(self.path) if p.multipliers[0] * self.scale > t] or self.path[:1]
+        earlier = [p for p in reversed(self.approach) if p.multipliers[0] * self.scale > t] or self.approach[:1]
         above = min(earlier, key=lambda p: max(p.drift, interior.STEADY)).multipliers
         step = np.append(above, np.zeros(len(last) - len(above))) - last
         return np.asarray(last + step * (t - self.value) / (step[0] * self.scale))[1:]
 
 
 @np.errstate(all="ignore")
-def sketch(program: Program, gap: float) -> Solution:
-    """A rough solution, on all the rows of a program that has few."""
+def sketch(program: Program, gap: float, whole: bool) -> Solution:
+    """A rough solution on all its rows. If they are the `whole` of a small program, all digits cost little more."""
     face = Face(program, list(range(program.targets, len(program.rows))))
-    return _solution(program, face, (small if face.size <= small.LARGEST else interior).solve(face, gap), True)
+    if whole and face.size <= small.LARGEST:
+        path = small.accurate(face)
+        return _solution(program, face, path, rough=not path[-1].error < _FAIR / 10)
+    solve = small.rough if face.size <= small.LARGEST else interior.solve
+    return _solution(program, face, solve(face, gap), True)
 
 
 @np.errstate(all="ignore")
@@ -84,6 +99,8 @@ def optimum(program: Program, keys: list[int], bias: Floats | None = None) -> So
 
     The solver adds most as it goes. It starts again for one that changes the face, or that came too late for accuracy.
     """
+    if len(program.rows) <= _FEW and (quick := _at_once(program, range(program.targets, len(program.rows)), bias)):
+        return quick
     for _ in range(_ROUNDS):
         face = Face(program, keys, bias, growing=True)
         solution = _solution(program, face, interior.solve(face, _GAP), False)
@@ -98,12 +115,23 @@ def optimum(program: Program, keys: list[int], bias: Floats | None = None) -> So
     return solution
 
 
+def _at_once(program: Program, keys: Iterable[int], bias: Floats | None = None) -> Solution | None:
+    """None unless the program is small, and Clarabel solves it well."""
+    face = Face(program, list(keys), bias)
+    if face.size <= small.LARGEST and (path := small.accurate(face))[-1].error < _FAIR / 10:
+        return _solution(program, face, path, False)
+    return None
+
+
 @np.errstate(all="ignore")
 def pruned(program: Program, solution: Solution) -> Solution:
     """On the rows that the best proofs use. One that no proof can use leaves no room to round the others."""
     y = abs(solution.multipliers())
     used = (y > max(1e-8, solution.error) * y.max(initial=0)) | ~solution.face.signed[2:]
-    face = Face(program, list(compress(solution.face.keys, used)))
+    keys = list(compress(solution.face.keys, used))
+    if solution.face.size <= small.LARGEST and (quick := _at_once(program, keys)):
+        return quick
+    face = Face(program, keys)
     return _solution(program, face, interior.solve(face, _GAP), False)
 
 
@@ -137,16 +165,17 @@ def _raised(program: Program, face: Face, gram: Floats, values: Floats) -> tuple
 
 def _mixture(solution: Solution, gap: float) -> tuple[Floats, Floats]:
     """Of an iterate that is closer to the optimum than that and one that is further: the two that leave most room."""
-    face, path = solution.face, solution.path
+    face, path = solution.face, solution.approach
     blocks, frees = np.array([p.gram for p in path]), np.array([p.free for p in path])
     forms = blocks.reshape(len(path), -1) @ face.blocks.reshape(len(face.blocks), -1).T + frees @ face.free.T
     losses = forms[:, 0] + forms[:, 1] * (solution.value - gap * abs(solution.value)) / abs(solution.scale)
     near, far = (losses < 0).nonzero()[0][-4:], (losses > 0).nonzero()[0]
-    if not (len(near) and len(far) and len(face.spare)):
+    inequalities = np.array([p.spare for p in path]) if len(face.spare) else forms[:, face.signed]
+    if not (len(near) and len(far) and inequalities.size):
         return blocks[-1], frees[-1]
-    rows = np.hstack([[p.spare for p in path], forms[:, 2:][:, ~face.signed[2:]]])
+    rows = np.hstack([inequalities, forms[:, 2:][:, ~face.signed[2:]]])
     shares = losses[near, None] / (losses[near, None] - losses[far])
-    mixed, count = rows[near, None] + shares[..., None] * (rows[far] - rows[near, None]), len(face.spare)
+    mixed, count = rows[near, None] + shares[..., None] * (rows[far] - rows[near, None]), inequalities.shape[1]
     room = mixed[..., :count].min(axis=2) - abs(mixed[..., count:]).max(axis=2, initial=0)
     i, j = np.unravel_index(room.argmax(), room.shape)
     block, free = (x[near[i]] + shares[i, j] * (x[far[j]] - x[near[i]]) for x in (blocks, frees))

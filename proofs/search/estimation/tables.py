@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from proofs.classes.property import is_function
-from proofs.kernel.run.balls import Ball, applied, cleared, rational
+from proofs.kernel.run.balls import Ball, applied, rational
 from proofs.kernel.run.continuation import Continuation, minimum
-from proofs.kernel.run.interpolants import Shape, less, product
+from proofs.kernel.run.interpolants import Shape
 from proofs.kernel.run.leaves import ATOMS, Form, difference, inner, total
-from proofs.kernel.run.points import Coordinates, Point
+from proofs.kernel.run.points import Coordinates, Point, less, product
 from proofs.kernel.run.table import Table
 from proofs.logic.build import ZERO, gradient
 from proofs.logic.companions import family_gradient
@@ -45,8 +45,8 @@ class _Numbers:
         for slot, value in worst.values.items():
             if slot and self.run.leaves[slot[0]].op in ATOMS:  # R² gives R
                 self.reals[slot[0]] = value if len(slot) == 1 else _fraction(applied("sqrt", value))
-        given = {atom: Point(*cleared(vector)) for atom, vector in self.vectors.items()}
-        self._points = Coordinates(self.run, len(self.metric), given, program.solved)
+        given = {atom: Point.of(vector) for atom, vector in self.vectors.items()}
+        self.points = Coordinates(self.run, len(self.metric), given, program.solved)
 
     def _at(self, f: Symbol, index: tuple[int, ...], point: int) -> Iterator[Term]:
         """A function has a value at each of its points, and a gradient too if it is smooth."""
@@ -57,7 +57,7 @@ class _Numbers:
             yield gradient(f, *arguments) if f.role == "C1" else family_gradient(f)(*arguments)
 
     def vector(self, form: Form) -> tuple[Fraction, ...]:
-        numerators, common = self._points.of(form)
+        numerators, common = self.points.of(form)
         return tuple([Fraction(_fraction(x), common) for x in numerators])
 
     def has(self, term: Term) -> bool:
@@ -136,10 +136,10 @@ def _operator_shapes(numbers: _Numbers, hypotheses: tuple[Term, ...], operator: 
         return own
     points = numbers.situation.points.get((operator, ()), ())
     pairs = numbers.situation.members.get(operator) or [(p, run.leaf(operator(numbers.term(p)))) for p in points]
-    (x, u), *others = [[numbers.vector({(leaf,): 1}) for leaf in pair] for pair in pairs]
-    changes = [(less(y, 1, x), less(v, 1, u)) for y, v in others if y != x]
+    (x, u), *others = [[Point.of(numbers.vector({(leaf,): 1})) for leaf in pair] for pair in pairs]
+    changes, metric = [(less(y, 1, x), less(v, 1, u)) for y, v in others if y != x], Point.of(numbers.metric)
     ratios = {
-        tuple(product(rise, w, numbers.metric) / product(step, step, numbers.metric) for w in (step, rise))
+        tuple(Fraction(product(rise, w, metric), product(step, step, metric)) for w in (step, rise))
         for step, rise in changes
     }
     return own if own and len(ratios) == 1 else [inside]

@@ -19,8 +19,10 @@ from proofs.search.estimation.solving import Solution
 from proofs.search.polynomials.rational import Floats
 
 Pair = tuple[int, int]
+Shift = tuple[Sequence[Fraction | int], Floats]  # a null direction v, and the b of v bᵀ + b vᵀ
 
 _FEW = 6  # inner products. The simplest fractions for more have a very long common denominator
+_FAR = 22  # binary digits by which a null direction is longer than its tilt, whose square then drowns in the room
 _LENGTHS = (12, 32, 52, 80)  # binary digits of a null direction's square
 
 
@@ -62,9 +64,13 @@ def exact(program: Program, solution: Solution, span: Span) -> Worst | None:
 def strict(program: Program, solution: Solution) -> Worst | None:
     """From a point inside every inequality, which rounding does not carry out."""
     gram, values, unit = _normalised(program, solution)
-    if solution.unbounded and solution.face.directions:
+    far = bool(solution.unbounded and solution.face.directions)
+    loose = _has_loose_matrices(program) and not far
+    zeros = [row.form for row in program.rows[program.targets :] if not row.signed and not loose]
+    tied = any(map(_has_vectors, zeros))  # then the angles between the vectors have to give way too
+    if far and tied:
         return _along_nulls(program, solution, gram, values, unit)
-    loose = _has_loose_matrices(program)
+    gram, shifts = _apart(gram, solution) if far else (gram, [])
     if loose:  # the vectors that only serve their bounds would add dimensions
         gram = gram * np.outer(real := [not program.is_extra(atom) for atom in program.basis], real)
     norms = np.sqrt(gram.diagonal()) + 1e-100  # so that a short vector is as accurate as a long one
@@ -74,8 +80,6 @@ def strict(program: Program, solution: Solution) -> Worst | None:
     grid = 2.0 ** (60 - frexp(abs(columns).max())[1])
     lengths = [Fraction(length / grid) for length in program.lengths.tolist()]
     span = [[round(x * grid) * length for x, length in zip(row, lengths, strict=True)] for row in columns.tolist()]
-    zeros = [row.form for row in program.rows[program.targets :] if not row.signed and not loose]
-    tied = any(map(_has_vectors, zeros))  # then the angles between the vectors have to give way too
     if tied and not program.rational:
         return None
     pairs = list(combinations_with_replacement(range(len(span)), 2)) if tied else [(a, a) for a in range(len(span))]
@@ -84,7 +88,32 @@ def strict(program: Program, solution: Solution) -> Worst | None:
     start, sizes = nearest(equations, guess) if tied else (guess, guess)
     numbers = solved(equations, start, sizes, lambda x: binary(x, 2.0**-60) if tied else Fraction(x))
     worst = _framed(program, span, pairs, numbers) if numbers else None
-    return worst and worst._replace(loose=loose)
+    return worst and _shifted(worst, shifts)._replace(loose=loose)
+
+
+def _apart(gram: Floats, solution: Solution) -> tuple[Floats, list[Shift]]:
+    """The matrix as A + Σ (v bᵀ + b vᵀ), where each v is a null direction and A has only the atoms that are kept."""
+    kept, directions = solution.face.kept, solution.face.directions
+    nulls = np.array(directions, dtype=float)
+    frame = np.linalg.inv(np.vstack([np.eye(len(kept))[kept], nulls]))
+    inside, size = frame.T @ gram @ frame, int(kept.sum())
+    tilts = inside[size:, size:] / 2 @ nulls
+    tilts[:, kept] += inside[size:, :size]
+    rest = np.zeros_like(gram)
+    rest[np.ix_(kept, kept)] = inside[:size, :size]
+    return rest, list(zip(directions, tilts, strict=True))
+
+
+def _shifted(worst: Worst, shifts: list[Shift]) -> Worst:
+    """No live row notices the square of a null direction v. So v bᵀ + b vᵀ may be λ (v + b/λ)², for a large λ."""
+    if not shifts:
+        return worst
+    size = max(abs(tilt).max() for _, tilt in shifts)
+    length = 4 ** max(frexp(size)[1] + _FAR, 0)
+    axes = [[x + binary(b, size * 2.0**-52) / length for x, b in zip(*shift, strict=True)] for shift in shifts]
+    pairs = zip(worst.vectors.items(), zip(*axes, strict=True), strict=True)
+    vectors = {atom: (*vector, *further) for (atom, vector), further in pairs}
+    return worst._replace(metric=[*worst.metric, *[Fraction(length)] * len(shifts)], vectors=vectors)
 
 
 def _has_loose_matrices(program: Program) -> bool:
