@@ -21,7 +21,7 @@ from proofs.engine.task import GRACE, Event, Spent, Task, lemmas, warm_up, work
 from proofs.engine.workers import STARTING, Limit
 from proofs.kernel.certificate import load
 from proofs.kernel.instance import Counterexample
-from proofs.kernel.theorem import Theorem, premises, require
+from proofs.kernel.theorem import Theorem, require
 from proofs.kernel.verdict import Evidence, Proof, WorstCase
 from proofs.logic.claim import Claim, Sequent
 from proofs.logic.clauses import clauses, definition
@@ -114,9 +114,10 @@ def _shared(evidence: Proof | Counterexample | WorstCase) -> tuple[Theorem, ...]
         return _library_lemmas(evidence.theorems)
     if isinstance(evidence, Proof) and evidence.theorem.conclusion.op == "exists":
         return _library_lemmas((evidence.theorem,))
-    found = evidence.theorems if isinstance(evidence, WorstCase) else premises(evidence.theorem.arguments)
+    found = evidence.theorems if isinstance(evidence, WorstCase) else evidence.theorem.premises
     found = (*found, *(theorem for _, theorem in evidence.defined.hypotheses))
-    return tuple(theorem for theorem in dict.fromkeys(found) if theorem.rule != "assume")
+    derived = tuple(theorem for theorem in dict.fromkeys(found) if theorem.rule != "assume")
+    return *_library_lemmas(derived), *derived
 
 
 def _library_lemmas(theorems: tuple[Theorem, ...]) -> tuple[Theorem, ...]:
@@ -124,9 +125,9 @@ def _library_lemmas(theorems: tuple[Theorem, ...]) -> tuple[Theorem, ...]:
     seen, waiting = dict.fromkeys(theorems), list(theorems)
     while waiting:
         if (theorem := waiting.pop()).rule != "instantiate":
-            waiting += (new := [premise for premise in premises(theorem.arguments) if premise not in seen])
+            waiting += (new := [premise for premise in theorem.premises if premise not in seen])
             seen |= dict.fromkeys(new)
-    lemmas = {lemma for theorem in seen if theorem.rule == "instantiate" for lemma in premises(theorem.arguments)}
+    lemmas = {lemma for theorem in seen if theorem.rule == "instantiate" for lemma in theorem.premises}
     return tuple(sorted(lemmas, key=lambda lemma: lemma.conclusion.key))
 
 

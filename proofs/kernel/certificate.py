@@ -16,7 +16,7 @@ from proofs.kernel.run.continuation import Continuation
 from proofs.kernel.run.interpolants import Shape
 from proofs.kernel.run.table import Table
 from proofs.kernel.signatures import accepts
-from proofs.kernel.theorem import MALFORMED, RULES, KernelError, Theorem, premises, require
+from proofs.kernel.theorem import MALFORMED, RULES, KernelError, Theorem, require
 from proofs.logic.substitution import Lambda
 from proofs.logic.terms import Sort, Symbol, Term, make
 
@@ -57,47 +57,52 @@ def nodes(root: object, numbers: dict[object, int]) -> list[list[object]]:
     """The nodes of a value that have no number yet. They get the next ones."""
     found: list[list[object]] = []
 
-    def field(value: Any) -> object:
-        kind = type(value)
-        if (kind is Term or kind is Symbol) and value in numbers:  # most are, and the tests below take longer
-            return numbers[value]
-        if kind is tuple:
-            return [field(part) for part in value]
-        if kind is int:
-            return {"int": value}
-        if value is None or kind is bool or kind is str:
-            return value
-        if kind is Sort:
-            return value.value
-        key = value.as_integer_ratio() if kind is Fraction else value  # which is hashed many times faster
-        if key not in numbers:
-            for theorem in _unnumbered(value, numbers) if kind is Theorem else ():
-                field(theorem)
-            found.append(node(value))
-            numbers[key] = len(numbers)
+    def numbered(key: object, node: list[object]) -> int:
+        found.append(node)
+        numbers[key] = len(numbers)
         return numbers[key]
 
-    def node(item: Any) -> list[object]:
-        if type(item) is Term:
-            return ["Term", item.op, field(item.data), *[numbers[a] if a in numbers else field(a) for a in item.args]]
-        if type(item) is Theorem:
-            return [item.rule, *map(field, item.arguments)]
-        if type(item) is Fraction:  # in hexadecimal, which Python reads at any length
-            return ["Fraction", f"{item.numerator:x}", f"{item.denominator:x}"]
-        return [type(item).__name__, *[field(getattr(item, f.name)) for f in fields(item)]]
+    def term(new: Term) -> int:
+        node = ["Term", new.op, None if new.data is None else field(new.data)]
+        for argument in new.args:
+            node.append(numbers[argument] if argument in numbers else term(argument))
+        return numbered(new, node)
+
+    def field(value: Any) -> object:
+        kind = type(value)
+        if kind is Term:
+            return numbers[value] if value in numbers else term(value)
+        if kind is tuple:
+            return list(map(field, value))
+        if kind is Fraction:  # in hexadecimal, which Python reads at any length
+            key = top, bottom = value.as_integer_ratio()  # which is hashed many times faster
+            return numbers[key] if key in numbers else numbered(key, ["Fraction", f"{top:x}", f"{bottom:x}"])
+        if kind is int:
+            return {"int": value}
+        if value is None or kind is bool or kind is str or kind is Sort:
+            return value.value if kind is Sort else value
+        if value in numbers:
+            return numbers[value]
+        if kind is not Theorem:
+            return numbered(value, [kind.__name__, *[field(getattr(value, f.name)) for f in fields(value)]])
+        for theorem in _unnumbered(value, numbers):
+            numbered(theorem, [theorem.rule, *map(field, theorem.arguments)])
+        return numbers[value]
 
     field(root)
     return found
 
 
 def _unnumbered(root: Theorem, numbers: Mapping[object, int]) -> Iterator[Theorem]:
-    """The steps below a theorem, each when its own premises have numbers. Proofs are too deep for recursion."""
-    stack = [root]
+    """The steps up to a theorem, each when its own premises have numbers. Proofs are too deep for recursion."""
+    stack = [(root, iter(root.premises))]
     while stack:
-        if waiting := [premise for premise in premises(stack[-1].arguments) if premise not in numbers]:
-            stack += reversed(waiting)
-        elif (theorem := stack.pop()) is not root:
-            yield theorem
+        for premise in stack[-1][1]:
+            if premise not in numbers:
+                stack.append((premise, iter(premise.premises)))
+                break
+        else:
+            yield stack.pop()[0]
 
 
 def load(data: Mapping[str, Any]) -> Any:

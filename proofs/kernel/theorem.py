@@ -7,10 +7,9 @@ are regular, so their algebra holds path by path, and the null set depends on no
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import ParamSpec, cast
+from typing import NamedTuple, ParamSpec, cast
 
 from proofs.kernel.signatures import accepts
 from proofs.logic.randomness import deterministic
@@ -31,7 +30,7 @@ def require(condition: object, reason: str) -> None:
 
 
 class Theorem:
-    __slots__ = ("arguments", "cites", "conclusion", "hypotheses", "obligations", "pinned", "rule")
+    __slots__ = ("arguments", "cites", "conclusion", "hypotheses", "obligations", "pinned", "premises", "rule")
     hypotheses: frozenset[Term]
     conclusion: Term
     cites: frozenset[tuple[str, Term]]  # the statements assumed, by name
@@ -39,6 +38,7 @@ class Theorem:
     pinned: frozenset[Symbol]  # an uncountable union of null sets is not null, so these cannot be generalised
     rule: str
     arguments: tuple[object, ...]
+    premises: tuple[Theorem, ...]  # those among the arguments
 
     def __init__(self) -> None:
         raise KernelError("only a rule can make a theorem")
@@ -53,8 +53,7 @@ class Theorem:
         return f"⊢ {self.conclusion!r}"
 
 
-@dataclass(frozen=True)
-class Inference:
+class Inference(NamedTuple):
     """What a rule derives. The citations, obligations and pins of its premises are added for it."""
 
     conclusion: Term
@@ -69,23 +68,30 @@ RULES: dict[str, Callable[..., Theorem]] = {}
 
 
 def rule(infer: Callable[P, Inference]) -> Callable[P, Theorem]:
+    wrong_type = f"an argument of {infer.__name__} has the wrong type"
+
     @wraps(infer)
     def derive(*arguments: P.args, **options: P.kwargs) -> Theorem:
         require(not options, "a rule takes its arguments in order, as a certificate stores them")
-        require(accepts(infer)(arguments), f"an argument of {infer.__name__} has the wrong type")
-        step, used = infer(*arguments, **options), list(premises(arguments))
+        require(accepts(infer)(arguments), wrong_type)
+        step, used = infer(*arguments, **options), tuple(dict.fromkeys(premises(arguments)))
         require(step.conclusion.sort is BOOL, "a theorem is a formula")
-        pinned = step.pinned.union(*(t.pinned for t in used))
+        cites, obligations, pinned = step.cites, step.obligations, step.pinned
+        for premise in used:
+            if premise.cites or premise.obligations or premise.pinned:
+                cites, obligations = cites | premise.cites, obligations | premise.obligations
+                pinned |= premise.pinned
         if pinned and all(map(deterministic, (step.conclusion, *step.hypotheses))):
             pinned = frozenset()  # true on almost every path, and the same on all
         fields = {
             "hypotheses": step.hypotheses,
             "conclusion": step.conclusion,
-            "cites": step.cites.union(*(t.cites for t in used)),
-            "obligations": step.obligations.union(*(t.obligations for t in used)),
+            "cites": cites,
+            "obligations": obligations,
             "pinned": pinned,
             "rule": infer.__name__,
             "arguments": arguments,
+            "premises": used,
         }
         theorem = object.__new__(Theorem)
         for name, value in fields.items():
@@ -97,20 +103,23 @@ def rule(infer: Callable[P, Inference]) -> Callable[P, Theorem]:
     return cast("Callable[P, Theorem]", remembered)
 
 
-def premises(arguments: Iterable[object]) -> Iterator[Theorem]:
-    waiting = list(arguments)[::-1]
-    while waiting:
-        if type(argument := waiting.pop()) is tuple:
-            waiting += argument[::-1]
-        elif type(argument) is Theorem:
-            yield argument
+def premises(arguments: tuple[object, ...]) -> list[Theorem]:
+    """The theorems among them."""
+    found = []
+    for argument in arguments:
+        if type(argument) is Theorem:
+            found.append(argument)
+        elif type(argument) is tuple:
+            found += premises(argument)
+    return found
 
 
 def assumed(*theorems: Theorem) -> frozenset[Term]:
     """The hypotheses of all of them."""
-    return frozenset().union(*(t.hypotheses for t in theorems))
+    return frozenset().union(*[t.hypotheses for t in theorems])
 
 
 def parts(formula: Term, *ops: str) -> tuple[Term, ...]:
-    require(formula.op in ops, f"expected a formula of the form {' or '.join(ops)}, not {formula.op}")
+    if formula.op not in ops:
+        raise KernelError(f"expected a formula of the form {' or '.join(ops)}, not {formula.op}")
     return formula.args

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from proofs.logic.build import fresh
-from proofs.logic.terms import BINDERS, SortError, Symbol, Term, fits, make
+from proofs.logic.terms import BINDERS, Sort, SortError, Symbol, Term, fits, make
 
 
 @dataclass(frozen=True)
@@ -16,18 +16,28 @@ class Lambda:
     body: Term
 
     def __call__(self, *arguments: Term) -> Term:
-        return substitute(self.body, dict(zip(self.parameters, arguments, strict=True)))
+        return _at(self.body, self.parameters, arguments)
 
     @property
     def free(self) -> frozenset[Symbol]:
         return self.body.free - set(self.parameters)
 
 
+@lru_cache(maxsize=4096)
+def _at(body: Term, parameters: tuple[Symbol, ...], arguments: tuple[Term, ...]) -> Term:
+    return substitute(body, dict(zip(parameters, arguments, strict=True)))
+
+
 def check_value(symbol: Symbol, value: Lambda) -> None:
-    parameters = value.parameters
-    plain = len(set(parameters)) == len(parameters) and not any(p.domain or p.random for p in parameters)
-    if not (plain and tuple([p.sort for p in parameters]) == symbol.domain and fits(value.body.sort, symbol.sort)):
+    if _domain(value.parameters) != symbol.domain or not fits(value.body.sort, symbol.sort):
         raise SortError(f"the value of {symbol.name} has the wrong sort")
+
+
+@lru_cache(maxsize=1024)
+def _domain(parameters: tuple[Symbol, ...]) -> tuple[Sort, ...] | None:
+    """None unless they are distinct, plain variables."""
+    plain = len(set(parameters)) == len(parameters) and not any(p.domain or p.random for p in parameters)
+    return tuple([p.sort for p in parameters]) if plain else None
 
 
 def substitute(term: Term, values: Mapping[Symbol, Term | Lambda]) -> Term:
@@ -47,26 +57,23 @@ def open_binder(binder: Term, value: Term) -> Term:
 def _substitute(term: Term, values: dict[Symbol, Lambda], done: dict[Term, Term]) -> Term:
     if term.free.isdisjoint(values):
         return term
-    if term in done:
-        return done[term]
-    if term.op in BINDERS:
+    op, data = term.op, term.data
+    if op in BINDERS:
         ends = [_substitute(a, values, done) for a in term.args[:-1]]
         variable, body = _under_binder(term, values)
-        result = make(term.op, *ends, body, data=variable)
+        result = make(op, *ends, body, data=variable)
     else:
-        result = _rebuild(term, [_substitute(a, values, done) for a in term.args], values)
+        args = [done.get(a) or _substitute(a, values, done) for a in term.args]
+        result = _applied(term, args, values[term.symbol]) if data in values else make(op, *args, data=data)
     done[term] = result
     return result
 
 
-def _rebuild(term: Term, args: list[Term], values: dict[Symbol, Lambda]) -> Term:
-    if not isinstance(term.data, Symbol) or term.data not in values:
-        return make(term.op, *args, data=term.data)
-    value = values[term.data]
+def _applied(term: Term, args: list[Term], value: Lambda) -> Term:
     if term.op == "symbol":
         return value(*args) if args else value.body
     if value.body.op != "symbol" or value.body.args != tuple(p() for p in value.parameters):
-        raise SortError(f"the gradient of {term.data.name} needs a named function")
+        raise SortError(f"the gradient of {term.symbol.name} needs a named function")
     return make("gradient", *args, data=value.body.symbol)
 
 

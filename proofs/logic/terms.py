@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 from functools import cache, lru_cache
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 
 class Sort(StrEnum):
@@ -47,7 +47,7 @@ class _Interned(type):
 _SYMBOLS: dict[tuple[object, ...], Symbol] = {}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Symbol(metaclass=_Interned):
     """A constant, a sequence (domain `(INT,)`), a function, or a set (a function into BOOL)."""
 
@@ -68,6 +68,11 @@ class Symbol(metaclass=_Interned):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Symbol, tuple(vars(self).values())
+
+    @cache  # noqa: B019 (a symbol lives for ever anyway)
+    def __repr__(self) -> str:
+        """Symbols are sorted by it, and the key of a term is made from it."""
+        return f"Symbol({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
 
 
 Data: TypeAlias = Fraction | Symbol | None
@@ -116,7 +121,7 @@ class Term(_Fields):
     @property
     def symbol(self) -> Symbol:
         """The head of a symbol or gradient, or the variable of a binder."""
-        if not isinstance(self.data, Symbol):
+        if type(self.data) is not Symbol:
             raise SortError(f"{self.op} has no symbol")
         return self.data
 
@@ -169,23 +174,31 @@ _TERMS: dict[tuple[str, tuple[Term, ...], object], Term] = {}
 
 def make(op: str, *args: Term, data: Data = None) -> Term:
     """The one constructor. It refuses an ill-sorted term."""
-    if op == "number" and type(data) is not Fraction:  # a pair of integers would find the term for their quotient
+    if op != "number":
+        key: tuple[str, tuple[Term, ...], object] = op, args, data
+    elif type(data) is Fraction:
+        key = op, args, data.as_integer_ratio()  # which is hashed many times faster
+    else:  # a pair of integers would find the term for their quotient
         raise SortError("a number is an exact rational")
-    key = (op, args, data.as_integer_ratio() if type(data) is Fraction else data)  # which is hashed many times faster
-    if (known := _TERMS.get(key)) is not None:
-        return known
+    return _TERMS.get(key) or _TERMS.setdefault(key, _new(op, args, data))
+
+
+def _new(op: str, args: tuple[Term, ...], data: Data) -> Term:
+    """All that is known of the arguments is gathered in one loop, since every proof makes thousands of terms."""
+    free, random = (frozenset((data,)), data.random) if type(data) is Symbol else (_NO_SYMBOLS, False)
+    sorts, keys = [], [zlib.crc32(f"{op}{data}".encode())]
+    for argument in args:
+        sorts.append(argument.sort)
+        keys.append(argument.key)
+        random = random or argument.random
+        if not argument.free <= free:
+            free = argument.free if free <= argument.free else free | argument.free
     term: Any = _Fields()
-    term.op, term.args, term.data = op, args, data
-    term.sort, term.free = _sort(op, args, data), _free(op, args, data)
-    term.random = True in [a.random for a in args] or (type(data) is Symbol and data.random)
-    term.key = hash((_label(op, data), *[a.key for a in args]))
+    term.op, term.args, term.data, term.sort = op, args, data, _sort(op, args, data, tuple(sorts))
+    term.free = (args[-1].free - {data}).union(*[a.free for a in args[:-1]]) if op in BINDERS else free
+    term.random, term.key = random, hash(tuple(keys))
     term.__class__ = Term  # from here on it cannot be changed
-    return _TERMS.setdefault(key, term)
-
-
-@lru_cache(maxsize=4096)
-def _label(op: str, data: Data) -> int:
-    return zlib.crc32(f"{op}{data}".encode())
+    return cast("Term", term)
 
 
 def _remake(op: str, args: tuple[Term, ...], data: Data) -> Term:
@@ -193,8 +206,10 @@ def _remake(op: str, args: tuple[Term, ...], data: Data) -> Term:
 
 
 def lift(value: Operand) -> Term:
-    if isinstance(value, Term):
+    if type(value) is Term:
         return value
+    if type(value) is int:
+        return _number(value, 1)
     if not isinstance(value, (int, Fraction)):
         raise SortError(f"{value!r} is not an exact number")
     return _number(*value.as_integer_ratio())
@@ -208,13 +223,13 @@ def _number(numerator: int, denominator: int) -> Term:
 def subterms(*terms: Term) -> Iterator[Term]:
     """Each distinct subterm once, parents first. Those under a binder may mention its variable."""
     seen: set[Term] = set()
-    stack = list(reversed(terms))
+    stack = list(terms[::-1])
     while stack:
         term = stack.pop()
         if term not in seen:
             seen.add(term)
             yield term
-            stack.extend(reversed(term.args))
+            stack += term.args[::-1]
 
 
 def fits(sort: Sort, wanted: Sort) -> bool:
@@ -222,15 +237,6 @@ def fits(sort: Sort, wanted: Sort) -> bool:
 
 
 _NO_SYMBOLS: frozenset[Symbol] = frozenset()
-
-
-def _free(op: str, args: tuple[Term, ...], data: Data) -> frozenset[Symbol]:
-    if op in BINDERS:
-        return (args[-1].free - {data}).union(*(a.free for a in args[:-1]))
-    free = frozenset((data,)) if type(data) is Symbol else _NO_SYMBOLS
-    for argument in args:
-        free = argument.free if free <= argument.free else free | argument.free
-    return free
 
 
 # op: (argument sorts, result)
@@ -255,13 +261,12 @@ _SIGNATURES: dict[str, tuple[tuple[Sort, ...], Sort]] = {
 }
 
 
-def _sort(op: str, args: tuple[Term, ...], data: Data) -> Sort:
-    sorts = tuple([a.sort for a in args])
+def _sort(op: str, args: tuple[Term, ...], data: Data, sorts: tuple[Sort, ...]) -> Sort:
     if op == "power" and sorts == (INT, INT) and data is None and args[1].op == "number" and args[1].value >= 0:
         return INT
     if op == "number" and type(data) is Fraction and not sorts:
         result: Sort | None = INT if data.denominator == 1 else REAL
-    elif isinstance(data, Symbol):
+    elif type(data) is Symbol:
         result = _binder_sort(op, sorts, data) if op in BINDERS else _symbol_sort(op, sorts, data)
     else:
         result = _operation_sort(op, sorts) if data is None else None
@@ -282,6 +287,7 @@ def _symbol_sort(op: str, sorts: tuple[Sort, ...], symbol: Symbol) -> Sort | Non
     return VECTOR if op == "gradient" and smooth and sorts == (VECTOR,) else None
 
 
+@cache
 def _binder_sort(op: str, sorts: tuple[Sort, ...], variable: Symbol) -> Sort | None:
     if variable.domain or variable.random or variable.sort is BOOL:
         return None

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from proofs import budget, falsify, search
 from proofs.falsify.strategies import explore
 from proofs.kernel.instance import Counterexample
-from proofs.kernel.theorem import Theorem, premises
+from proofs.kernel.theorem import Theorem
 from proofs.kernel.verdict import Contradiction, Evidence, Proof, WorstCase
 from proofs.logic.build import FALSE
 from proofs.logic.claim import Claim, Sequent
@@ -58,7 +58,7 @@ def steps_of(roots: Sequence[Theorem]) -> Iterator[Theorem]:
     while stack:
         if (theorem := stack.pop()) not in seen:
             seen.add(theorem)
-            stack += premises(theorem.arguments)
+            stack += theorem.premises
             yield theorem
 
 

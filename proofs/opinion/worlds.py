@@ -220,7 +220,7 @@ def trial(hypotheses: Iterable[Term], conclusion: Term, seed: int, everywhere: b
 
 def trials(theorem: Theorem, worlds: int) -> Iterator[bool | None]:
     """The theorem under its hypotheses; and, since those are often quantified, its last step under its premises."""
-    used = list(premises(theorem.arguments))
+    used = premises(theorem.arguments)
     nearby = {t.conclusion for t in used} | theorem.hypotheses.difference(*(t.hypotheses for t in used))
     nearby |= {h for h in theorem.hypotheses if h.op == "ne"}  # a premise may need the same divisor as the step
     for seed in range(worlds):

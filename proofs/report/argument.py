@@ -82,7 +82,7 @@ class _Telling:
         self.gist, self.depth = Gist(), 0  # how far the telling is within proofs of side facts
 
     def steps(self, theorem: Theorem) -> list[Step]:
-        goal, used, source = theorem.conclusion, list(premises(theorem.arguments)), self.source(theorem)
+        goal, used, source = theorem.conclusion, premises(theorem.arguments), self.source(theorem)
         if not source and (inside := derivations.unwrapped(theorem)):
             return self.steps(inside)
         if source or general(theorem) is not theorem:
@@ -160,7 +160,7 @@ class _Telling:
         points: list[Term] = []
         conditions: list[Theorem] = []
         while (name := self.name(theorem)) is None:
-            used = list(premises(theorem.arguments))
+            used = premises(theorem.arguments)
             if theorem.rule not in (*PASSING, "generalise"):
                 return None
             if theorem.rule == "specialise":

@@ -17,7 +17,7 @@ _WRAPPING = ("generalise", "discharge", "cut", "convert", "surely")
 
 
 def first(theorem: Theorem) -> Theorem:
-    return next(premises(theorem.arguments))
+    return theorem.premises[0]
 
 
 def rows_of(combination: Theorem) -> Sequence[Row]:

@@ -7,7 +7,7 @@ from proofs import library
 from proofs.engine.catalogue import load
 from proofs.kernel import certificate
 from proofs.kernel.instance import Counterexample
-from proofs.kernel.theorem import Theorem, premises
+from proofs.kernel.theorem import Theorem
 from proofs.kernel.verdict import WorstCase
 
 
@@ -46,7 +46,7 @@ class Steps:
         while stack:
             if (theorem := stack.pop()) not in visited:
                 visited.add(theorem)
-                stack += premises(theorem.arguments)
+                stack += theorem.premises
                 if (key := (theorem.rule, theorem.hypotheses, theorem.conclusion)) not in self._seen:
                     self._seen.add(key)
                     yield theorem

@@ -12,9 +12,10 @@ from functools import cache, lru_cache
 from typing import TypeAlias
 
 from proofs.kernel.theorem import KernelError
+from proofs.logic.polynomial import Number
 from proofs.logic.terms import BOOL, INT, RELATIONS, Symbol, Term
 
-Unit: TypeAlias = frozenset[tuple[object, Fraction | int]]  # the exponent of each unknown unit
+Unit: TypeAlias = frozenset[tuple[object, Number]]  # the exponent of each unknown unit
 
 _NONE: Unit = frozenset()
 _ALIKE = ("add", "min", "max", "abs", "norm", "if", "expectation", "transpose", *RELATIONS)
@@ -28,15 +29,19 @@ def homogeneous(formulas: Iterable[Term], scales: frozenset[Symbol]) -> bool:
 @lru_cache(maxsize=256)
 def _solvable(equations: frozenset[Unit], scales: frozenset[Symbol]) -> bool:
     """Eliminate the other units. An equation between the scales alone must not be left."""
-    pivots: dict[object, Unit] = {}
+    solved: dict[object, dict[object, Number]] = {}  # each in terms of units that were not solved for before it
     for equation in equations:
-        for unknown, known in pivots.items():
-            if times := dict(equation).get(unknown):
-                equation = _quotient(_power(equation, dict(known)[unknown]), _power(known, times))
-        if equation:
-            if (pivot := next((unknown for unknown, _ in equation if unknown not in scales), None)) is None:
+        rest = dict(equation)
+        while known := rest.keys() & solved.keys():
+            times = rest.pop(unknown := known.pop())
+            for other, n in solved[unknown].items():
+                if exponent := rest.pop(other, 0) + times * n:
+                    rest[other] = exponent
+        if rest:
+            if not (free := rest.keys() - scales):
                 return False
-            pivots[pivot] = equation
+            own = rest.pop(unknown := free.pop())
+            solved[unknown] = {other: Fraction(-n, own) if n % own else -n // own for other, n in rest.items()}
     return True
 
 
@@ -81,14 +86,14 @@ def _agreeing(op: str, symbol: Symbol, units: list[Unit | None]) -> set[Unit]:
 
 
 def _product(units: list[Unit]) -> Unit:
-    exponents: dict[object, Fraction | int] = {}
+    exponents: dict[object, Number] = {}
     for unit in units:
         for unknown, n in unit:
             exponents[unknown] = exponents.get(unknown, 0) + n
     return frozenset([pair for pair in exponents.items() if pair[1]])
 
 
-def _power(unit: Unit, exponent: Fraction | int) -> Unit:
+def _power(unit: Unit, exponent: Number) -> Unit:
     return frozenset([(unknown, n * exponent) for unknown, n in unit if exponent])
 
 

@@ -3,23 +3,27 @@
 from fractions import Fraction
 from math import frexp, ldexp
 
-_ZERO = Fraction(0)
 _BITS = 44  # of a rounded number
 
 
 def simplest(low: Fraction | float, high: Fraction | float) -> Fraction:
     """The fraction of least denominator in a closed interval."""
+    return Fraction(*simplest_ratio(low, high))
+
+
+def simplest_ratio(low: Fraction | float, high: Fraction | float) -> tuple[int, int]:
     if low <= 0 <= high:
-        return _ZERO
+        return 0, 1
     if high < 0:
-        return -simplest(-high, -low)
+        top, bottom = simplest_ratio(-high, -low)
+        return -top, bottom
     (a, b), (c, d) = low.as_integer_ratio(), high.as_integer_ratio()
     p, q, r, s = 1, 0, 0, 1  # the last two convergents
     while (whole := -(-a // b)) * d > c:
         whole -= 1
         p, q, r, s = whole * p + r, whole * q + s, p, q
         a, b, c, d = d, c - whole * d, b, a - whole * b
-    return Fraction(whole * p + r, whole * q + s)
+    return whole * p + r, whole * q + s
 
 
 def near(value: float, tolerance: float) -> Fraction:

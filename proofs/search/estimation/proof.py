@@ -17,7 +17,7 @@ from proofs.logic.terms import Term
 from proofs.search.estimation import blocks
 from proofs.search.estimation.numbers import short
 from proofs.search.estimation.program import Program
-from proofs.search.estimation.rounding import corrected, solved
+from proofs.search.estimation.rounding import solved
 from proofs.search.estimation.rows import Row
 from proofs.search.estimation.situation import Use
 from proofs.search.estimation.solving import Solution
@@ -42,7 +42,7 @@ def certified(
             equations += _on_nulls(program, forms, nulls if face.crossed else worst)
         sizes = np.array([multipliers[n] for n in keys])
         guess = sizes / face.sizes[2:][keys] * face.sizes[0] * common
-        weights = solved(equations, guess if solution.rough else corrected(equations, guess), sizes, short)
+        weights = solved(equations, guess, sizes, short, mend=not solution.rough)
         if weights is not None and all(x >= 0 or not row.signed for x, row in zip(weights, rows, strict=True)):
             return _by_rule(program, goal, [pair for pair in zip(rows, weights, strict=True) if pair[1]], nulls)
     return None

@@ -11,7 +11,7 @@ from flint import fmpz_mat, nmod_mat
 from scipy.linalg import qr
 
 from proofs.kernel.run.balls import cleared
-from proofs.search.estimation.numbers import near
+from proofs.search.estimation.numbers import simplest_ratio
 from proofs.search.estimation.program import Program
 from proofs.search.estimation.solving import Solution
 from proofs.search.polynomials.rational import Floats
@@ -68,25 +68,22 @@ def _rational(row: Floats, lengths: Floats, tolerance: float) -> tuple[list[Frac
     """
     result, doubts, last, common = [], dict[tuple[int, int], bool](), Fraction(1), 1
     for entry, length in zip((row * lengths).tolist(), lengths.tolist(), strict=True):
-        width, ways = tolerance * length, []
-        if (nothing := abs(entry) <= 1.01 * width) or abs(entry - float(last)) <= width:  # most entries are such
+        width, ways, (top, bottom) = tolerance * length, [], last.as_integer_ratio()
+        if (nothing := abs(entry) <= 1.01 * width) or abs(entry - top / bottom) <= width:  # most entries are such
             result.append(_ZERO if nothing else last)
             continue
-        for unit in (1, last, Fraction(1, common))[: 2 + (1 < common < _CHANCE / width)]:
-            multiple = near(entry / float(unit), relative := width / abs(float(unit)))
-            ways.append((_height(multiple), multiple.denominator**2 * relative, multiple, unit))
-        *_, multiple, unit = min(ways, key=itemgetter(0))
-        result.append(last := multiple * unit)
+        for a, b in dict.fromkeys([(1, 1), (top, bottom), (1, common if common < _CHANCE / width else 1)]):
+            times, relative = entry * b / a, width * b / abs(a)
+            p, q = simplest_ratio(times - relative, times + relative)
+            ways.append((abs(p) * q, q * q * relative, p * a, q * b))
+        *_, top, bottom = min(ways, key=itemgetter(0))
+        result.append(last := Fraction(top, bottom))
         common = lcm(common, last.denominator)
-        doubts.setdefault(last.as_integer_ratio(), min(way[1] for way in ways) > _CHANCE)
+        doubts.setdefault(last.as_integer_ratio(), min([way[1] for way in ways]) > _CHANCE)
     return result, list(doubts.values())
 
 
-def _height(number: Fraction) -> int:
-    return number.denominator * abs(number.numerator)
-
-
-def corrected(equations: Equations, guess: Floats) -> Floats:
+def _corrected(equations: Equations, guess: Floats) -> Floats:
     """A solution in floats. Each unknown moves in proportion to its size, and so keeps its sign."""
     if not equations:
         return guess
@@ -108,9 +105,12 @@ def nearest(equations: Equations, guess: Floats) -> tuple[Floats, Floats]:
 
 
 def solved(
-    rows: Equations, guess: Floats, sizes: Floats, rounded: Callable[[float], Fraction]
+    rows: Equations, guess: Floats, sizes: Floats, rounded: Callable[[float], Fraction], mend: bool = False
 ) -> list[Fraction] | None:
-    """An exact solution near the guess. The unknowns of least size are rounded, and the others follow."""
+    """An exact solution near the guess. The unknowns of least size are rounded, and the others follow.
+
+    With `mend`, the guess is first corrected in floats, so that those which follow need not take all of its error.
+    """
     order = np.argsort(-abs(sizes), kind="stable").tolist()
     if not rows:
         return list(map(rounded, guess.tolist()))
@@ -118,6 +118,7 @@ def solved(
     pivots = _pivots(nmod_mat(matrix, _PRIME))  # there a wrong guess is found out without long numbers
     if len(order) in pivots:
         return None
+    guess = _corrected(rows, guess) if mend and len(pivots) < len(order) else guess
     values = [_ZERO if n in pivots else rounded(x) for n, x in enumerate(guess[order].tolist())]
     numerators, denominator = cleared([*values, -1])
     columns = fmpz_mat(len(order) + 1, len(pivots) + 1)  # it picks the pivots' columns, and sums the others

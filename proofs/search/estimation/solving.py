@@ -20,7 +20,7 @@ _FEW = 120  # rows. A small program with no more is solved on all of them at onc
 _CLEAR = 1e-16  # an excess that rounding is unlikely to undo
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Solution:
     """The least t for which goal + t·margin is a combination of the face's rows and of squares."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations_with_replacement
 from math import frexp, isqrt
 from operator import mul
@@ -14,7 +15,7 @@ from proofs.kernel.run.leaves import Form, Monomial
 from proofs.logic.polynomial import Number
 from proofs.search.estimation.numbers import binary, near
 from proofs.search.estimation.program import Program
-from proofs.search.estimation.rounding import Span, corrected, nearest, solved
+from proofs.search.estimation.rounding import Span, nearest, solved
 from proofs.search.estimation.solving import Solution
 from proofs.search.polynomials.rational import Floats
 
@@ -51,9 +52,8 @@ def exact(program: Program, solution: Solution, span: Span) -> Worst | None:
     targets = [row.form for row in program.rows[: program.targets]]
     lines, one = _lines(program, span.vectors, pairs, [*targets, *tight, unit])
     equations, size = _equations(lines[len(targets) :], one), abs(guess).max()
-    start = guess if solution.rough else corrected(equations, guess)
     rounded = near if len(pairs) <= _FEW else binary
-    numbers = solved(equations, start, guess, lambda x: rounded(x, 1e-6 * abs(x) + 1e-9 * size))
+    numbers = solved(equations, guess, guess, lambda x: rounded(x, 1e-6 * abs(x) + 1e-9 * size), not solution.rough)
     if not (numbers and (worst := _framed(program, span.vectors, pairs, numbers))):
         return None
     whole, _ = cleared(numbers)
@@ -151,6 +151,7 @@ def _has_vectors(form: Form) -> bool:
     return any(monomial and monomial[0] < 0 for monomial in form)
 
 
+@lru_cache(maxsize=1)  # each guess at the span starts from it
 def _normalised(program: Program, solution: Solution) -> tuple[Floats, Floats, Form]:
     """The worst case in the claim's own units, and a form that is 1 there: the number 1, an R², or the bound."""
     gram = solution.gram * np.outer(program.lengths, program.lengths)

@@ -46,9 +46,13 @@ class Convex(NamedTuple):
 @cache
 def is_minimum(clause: Clause) -> bool:
     """Whether it says that a point minimises a cost, and is not its own first-order condition already."""
-    point = touching_point(clause)
-    if point is None or point.data in clause.variables or clause.body.random:
+    if not clause.variables or clause.body.op != "le" or clause.body.random or not _has_a_cost(clause):
         return False
+    point = touching_point(clause)
+    return point is not None and point.data not in clause.variables
+
+
+def _has_a_cost(clause: Clause) -> bool:
     z = clause.variables[-1]
     guards = [guard for guard in clause.guards if z in guard.free]
     if z.sort is REAL or any(map(span_of, guards)):
@@ -153,7 +157,7 @@ def _row(scope: Context, weight: Term, inequality: Theorem) -> Row:
     weight = simplify(weight)
     if weight.op == "number" and weight.value > 0:
         return weight, (inequality,)
-    sign = scope.side_condition(le(0, weight))
+    sign = None if weight.op == "number" and weight.value else scope.side_condition(le(0, weight))
     if sign is None:
         raise StuckError(le(0, weight))
     return ONE, (sign, inequality)
