@@ -96,13 +96,15 @@ def _between(low: Term, value: Term, high: Term | Infinity) -> Term:
 
 def _admit_real(p: Parser) -> None:
     """An undeclared t in `t \\in [a, b]` or `0 \\le t \\le 1` is a real."""
-    first = [p.peek(n) for n in range(6)]
+    first = list(map(p.peek, range(6)))
     in_interval = first[1] == r"\in" and first[2] in ("[", "(") and p.peek(4) != "]"
     in_unit = first[0] == "0" and {first[1], first[3]} <= {r"\le", "<"} and first[4:] in (["1", ""], ["1", ":"])
     letter = first[0] if in_interval else first[2] if in_unit else ""
-    rest = p.texts(Span(p.position, len(p.tokens)))
+    if not is_name(letter) or Key(letter) in p.scope.names:
+        return
+    rest = p.words[p.position :]
     is_index = any(a in "_^" and letter in (b, c) for a, b, c in zip(rest, rest[1:], rest[2:], strict=False) if a)
-    if is_name(letter) and Key(letter) not in p.scope.names and not is_index:
+    if not is_index:
         p.scope = p.scope.with_symbol(Symbol(letter, REAL))
 
 

@@ -48,8 +48,10 @@ def key_of(p: Parser, name: Name) -> tuple[Key, Symbol | None]:
 
 def indices_of(p: Parser, name: Name) -> tuple[Key, tuple[Symbol, ...]]:
     """The same for a name that may have two indices, of which the last is the time."""
-    below, above = (_indices_in(p, name, span) for span in (name.sub, name.sup))
-    stem = spelled(p, name._replace(sub=None if below else name.sub, sup=None if above else name.sup))
+    if not (name.sub or name.sup):
+        return Key(spelled(p, name)), ()
+    below, above = _indices_in(p, name, name.sub), _indices_in(p, name, name.sup)
+    stem = spelled(p, name.without(below, above))
     if len(above) > 1 or len(below + above) > 2 or len(set(below + above)) < len(below + above):
         raise p.error("a sequence has one index, or two different ones", "Write x_k, x^k or w_{i,k}.", name.position)
     if not (below and above):
@@ -153,9 +155,10 @@ def _symbol(p: Parser, name: Name, kind: str, key: Key) -> Symbol:
 
 def _term_of(p: Parser, name: Name) -> list[Key]:
     """The sequences of which a name such as x_0 would be a term."""
-    options = (("_", name.sub, name._replace(sub=None)), ("^", name.sup, name._replace(sup=None)))
     return [
-        Key(spelled(p, stem), mark) for mark, span, stem in options if span and script(p, span).lstrip("-").isdigit()
+        Key(spelled(p, name.without(sub=mark == "_", sup=mark == "^")), mark)
+        for mark, span in (("_", name.sub), ("^", name.sup))
+        if span and script(p, span).lstrip("-").isdigit()
     ]
 
 

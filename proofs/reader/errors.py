@@ -1,7 +1,6 @@
 """The reader's one error: where, what is wrong, and what to try."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 _WIDTH = 100  # of the part of a line that is shown
 
@@ -31,14 +30,18 @@ def _visible(text: str) -> str:
     return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
 
 
-@contextmanager
-def inside(place: str) -> Iterator[None]:
+class inside:
     """Name the place in any ReadError that passes through."""
-    try:
-        yield
-    except ReadError as error:
-        error.places.insert(0, place)
-        raise
+
+    def __init__(self, place: str) -> None:
+        self.place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, ReadError):
+            error.places.insert(0, self.place)
 
 
 def nearest(word: str, known: Iterable[str], otherwise: str = "") -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from proofs.logic.claim import Membership
-from proofs.logic.terms import Symbol, Term, subterms
+from proofs.logic.terms import Symbol, Term
 from proofs.reader import binding, noise
 from proofs.reader.declarations import define
 from proofs.reader.grammar import parse, read
@@ -53,11 +53,13 @@ def read_together(
 def refuse_doubts(readings: Readings, memberships: Sequence[Membership]) -> None:
     """Refuse each formula that, beside the others, two readers would take differently."""
     given = [reading.term for reading in readings.given]
-    stated = [tie for reading in readings.given for tie in _asserted(reading)]
     everything = (*readings.given, *readings.steps, *readings.show)
-    depends = binding.dependence(stated) if any(reading.notes.reached for reading in everything) else {}
+    bound = {variable for reading in everything for variable, _ in reading.notes.reached}
+    is_also_fixed = not all(bound.isdisjoint(formula.free) for formula in given)  # or else nothing depends on one
+    depends = binding.dependence(_stated(readings)) if is_also_fixed else {}
     for reading in everything:
-        binding.refuse_hiding(reading, depends)
+        if depends:
+            binding.refuse_hiding(reading, depends)
         if _has_mean(reading.term):
             noise.refuse_idle_means(reading)
     for reading in readings.given:
@@ -68,13 +70,17 @@ def refuse_doubts(readings: Readings, memberships: Sequence[Membership]) -> None
             noise.refuse_plain_means_of_a_step(reading, _asserted(reading))
     for reading in readings.show:
         if reading.notes.reached:
-            binding.refuse_hiding(reading, binding.loose_dependence(stated, memberships))
+            binding.refuse_hiding(reading, binding.loose_dependence(_stated(readings), memberships))
         binding.refuse_negative_counters(reading, given)
         if reading.term.random:
             noise.refuse_bounds_by_path(reading)
     for reading in (*readings.steps, *readings.show):
         if _has_mean(reading.term):
             noise.refuse_finite_moments(reading, given)
+
+
+def _stated(readings: Readings) -> list[Tie]:
+    return [tie for reading in readings.given for tie in _asserted(reading)]
 
 
 def _asserted(reading: Reading) -> list[Tie]:
@@ -88,8 +94,8 @@ def _assumed(reading: Reading, is_given: bool) -> list[Tie]:
 
 
 @lru_cache(maxsize=4096)
-def _has_mean(formula: Term) -> bool:
-    return any(term.op == "expectation" for term in subterms(formula))
+def _has_mean(term: Term) -> bool:
+    return term.op == "expectation" or any(map(_has_mean, term.args))
 
 
 def _read_all(texts: Texts, declared: Scope) -> Readings:
@@ -97,15 +103,17 @@ def _read_all(texts: Texts, declared: Scope) -> Readings:
     known = _formulas_read(scope.state)
 
     def reading(source: Source) -> Reading:
-        if source.wording not in known:
-            known[source.wording] = read(source, scope)
-        return known[source.wording]._replace(source=source)
+        if (found := known.get(wording := source.wording)) is None:
+            found = known[wording] = read(source, scope)
+        return Reading(found.term, source, found.notes)
 
-    given = [source._replace(assumed=True) for source in texts.given]
+    given = [Source(source.text, source.macros, source.place, assumed=True) for source in texts.given]
     return Readings(scope, *(tuple(map(reading, part)) for part in (given, texts.steps, texts.show)))
 
 
 def _with_definitions(sources: Sequence[Source], declared: Scope) -> Scope:
+    if not sources:
+        return declared
     known, key = _definitions_read(declared.state), tuple(source.wording for source in sources)
     if key not in known:
         scope = replace(declared, names=dict(declared.names))

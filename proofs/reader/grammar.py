@@ -9,13 +9,13 @@ from typing import TypeVar
 from proofs.logic import build
 from proofs.logic.convergence import all_of
 from proofs.logic.coordinates import BASIS, dimension, unit
-from proofs.logic.terms import BOOL, INT, REAL, VECTOR, SortError, Symbol, Term, lift, make, subterms
+from proofs.logic.terms import BOOL, INT, REAL, SCALARS, VECTOR, Sort, SortError, Symbol, Term, lift, make, subterms
 from proofs.reader import binders, coordinates, dynamics, ellipses, limits, operators, resolvents, values
 from proofs.reader.brackets import BRACKETS
 from proofs.reader.errors import ReadError, inside
 from proofs.reader.evidence import settled
 from proofs.reader.layout import REACHING, SURELY
-from proofs.reader.names import Name, find, named_value, read_name, restored, unknown
+from proofs.reader.names import Name, find, named_value, read_scripts, restored, unknown
 from proofs.reader.parser import Parser, Span
 from proofs.reader.relations import implication, relate
 from proofs.reader.scope import Key, Reading, Scope, Source
@@ -28,9 +28,12 @@ from proofs.reader.values import PI, Extended, Order, Region, Value, VectorLimit
 T = TypeVar("T")
 
 _STARTERS = {**BRACKETS, **operators.OPERATORS}
-_DIGITS = frozenset("0123456789")
+_DIGITS = {str(n): lift(n) for n in range(10)}
 _TIMES = (r"\cdot", r"\times", "*")
 _OPEN_ENDED = (r"\log", r"\exp", r"\mathbb{E}", r"\mathbb{V}")
+_RELATIONS = frozenset(RELATIONS)
+_BEFORE_A_LITERAL = frozenset((r"\nexists", r"\neg", *QUANTIFIERS))
+_AFTER_A_PRODUCT = frozenset((*RELATIONS, *CONNECTIVES, *"+-)]},:;", "", r"\}", r"\rangle", r"\rVert"))
 _BEFORE_A_SUM = frozenset((*RELATIONS, *CONNECTIVES, *"+([{,:;&", "", r"\{", r"\langle", r"\lVert", r"\lvert"))
 
 
@@ -76,8 +79,8 @@ class Grammar(Parser):
 
     def members(self) -> Term | None:
         """The whole formula `x, y \\in C` or `L, \\mu > 0`."""
-        signs = [n for n in range(self.end) if self.tokens[n].text in RELATIONS]
-        sign = self.tokens[signs[0]].text if len(signs) == 1 else ""
+        signs = [text for text in self.words if text in _RELATIONS] if "," in self.words else []
+        sign = signs[0] if len(signs) == 1 else ""
         if sign not in (r"\in", *ORDERS) or not is_name(self.peek()):
             return None
         points = [self.sum()]
@@ -123,19 +126,20 @@ class Grammar(Parser):
         return build.disjunction(*(build.conjunction(*group) for group in groups))
 
     def literal(self) -> Value:
+        start = self.position
+        if self.peek() not in _BEFORE_A_LITERAL:
+            value = self.chain()
+            return make("surely", self.sorted(start, value, BOOL)) if self.accept(SURELY) else value
         if self.accept(r"\nexists"):
             return build.negation(self.nested(lambda: binders.quantified(self, "exists")))
         if self.accept(r"\neg"):
             return build.negation(self.read(BOOL, lambda: self.nested(self.literal)))
-        if self.peek() in QUANTIFIERS:
-            return self.nested(lambda: binders.quantified(self, self.take()[1:]))
-        start, value = self.position, self.chain()
-        return make("surely", self.apply(start, as_sort, value, BOOL)) if self.accept(SURELY) else value
+        return self.nested(lambda: binders.quantified(self, self.take()[1:]))
 
     def chain(self) -> Value:
         left = self.sum()
         links: list[Term] = []
-        while self.peek() in RELATIONS:
+        while self.peek() in _RELATIONS:
             at, sign, right = self.position, self.take(), self.sum()
             if sign == r"\to" or (isinstance(right, Order) and sign in ("=", r"\in")):
                 if links or self.peek() in RELATIONS:
@@ -149,6 +153,8 @@ class Grammar(Parser):
         return all_of(*links) if len(links) > 1 else links[0] if links else left
 
     def note_choice(self, sign: str, left: Value, right: Value, relation: Term) -> None:
+        if isinstance(left, Term) and isinstance(right, Term):
+            return
         for point, source in ((left, right), (right, left)):
             is_choice = isinstance(source, Extended | VectorLimit) and sign == "="
             is_choice |= isinstance(source, Region) and bool(source.only or (sign == r"\in" and source.sort is VECTOR))
@@ -183,13 +189,14 @@ class Grammar(Parser):
         return candidates[0]
 
     def sum(self) -> Value:
-        start, summands = self.position, [self.product()]
-        typical = summands[0]
-        while self.peek() in ("+", "-"):
-            if (self.peek(), self.peek(1), self.peek(2)) == ("+", r"\dots", "+"):
+        start, typical = self.position, self.product()
+        summands = [typical]
+        while (sign := self.peek()) in ("+", "-"):
+            if sign == "+" and self.peek(1) == r"\dots" and self.peek(2) == "+":
                 summands = self.dotted_sum(summands)
                 continue
-            at, sign, value = self.position, self.take(), self.product()
+            at, self.position = self.position, self.position + 1
+            value = self.product()
             if isinstance(value, Order) and sign == "+" and value.centre is None:
                 centre = self.apply(start, as_quantity, self.apply(start, values.total, summands))
                 return replace(value, centre=centre)
@@ -213,8 +220,11 @@ class Grammar(Parser):
             value = self.nested(self.product)
             self.last_sum = Span(start, self.position)
             return value if sign == "+" else self.apply(start, values.negative, value)
-        product, first_end = values.Product(self.factor()), self.position
-        while True:
+        first, first_end = self.factor(), self.position
+        if self.peek() in _AFTER_A_PRODUCT:
+            return first
+        product = values.Product(first)
+        while self.peek() not in _AFTER_A_PRODUCT:
             at = self.position
             if self.accept("/"):
                 top = self.apply(at, product.value)
@@ -247,7 +257,7 @@ class Grammar(Parser):
         return self.apply(start, values.negative, self.factor()) if self.accept("-") else self.factor()
 
     def at_factor(self) -> bool:
-        return self.peek() != self.bar and _starts_factor(self.peek())
+        return (text := self.peek()) != self.bar and _starts_factor(text)
 
     def continues(self, product: values.Product) -> bool:
         """Whether another factor follows. Inside a norm, a bar after a real opens another norm."""
@@ -257,6 +267,8 @@ class Grammar(Parser):
 
     def refuse_doubtful_product(self, start: int) -> None:
         before, token = self.tokens[self.position - 1], self.tokens[self.position]
+        if before.text not in _DIGITS and token.text != "|":
+            return
         scripted = self.position > 1 and self.tokens[self.position - 2].text in ("^", "_")
         if token.text in _DIGITS and before.text in _DIGITS and (token.joined or not scripted):
             raise self.error("two numbers in a row", r"Put a long script in braces, as in x_{10}, or write \cdot.")
@@ -284,6 +296,11 @@ class Grammar(Parser):
             value = self.raised(value, self.argument())
         return value
 
+    def term_in(self, span: Span, sort: Sort) -> Term:
+        """Most scripts are one digit, which needs no descent."""
+        is_short = span.end == span.start + 1 and sort in SCALARS and self.depth < MAX_NESTING
+        return (is_short and _DIGITS.get(self.words[span.start])) or super().term_in(span, sort)
+
     def raised(self, base: Value, exponent: Span) -> Value:
         texts = self.texts(exponent)
         if texts == [r"\top"] or (texts == ["T"] and not is_scalar(base)):
@@ -300,18 +317,19 @@ class Grammar(Parser):
 
     def primary(self) -> Value:
         start, text = self.position, self.peek()
-        if text in _DIGITS or self.at_decimal_point():
+        if text in _DIGITS or (text == "." and self.at_decimal_point()):
             return self.number()
         if text in _STARTERS:
-            self.take()
+            self.position += 1
             mapped = resolvents.shifted_identity(self, start) if text == "(" else None
             return _STARTERS[text](self, start) if mapped is None else mapped
         if text == "{":
             return self.group()
         if not is_name(text):
             raise self.unexpected("a term")
-        name = read_name(self)
-        found = None if name.base == BASIS.name and self.has_basis() else find(self, name)
+        self.position += 1
+        name = read_scripts(self, Name(start, text))
+        found = None if text == BASIS.name and self.has_basis() else find(self, name)
         if found and found.exponent and self.texts(found.exponent) in (["*"], ["+"]):
             found = None  # x^* and x^+ are names, never powers
         return named_value(self, name, found) if found else self.customary(name)

@@ -23,6 +23,7 @@ SURELY, CHANCE, AT_LEAST = r"\almostsurely", r"\withprobability", r"\withprobabi
 
 _SIGNS = ("+", "-")
 _STOPS = (",", ".", ";")
+_TRAILING = (*_STOPS, *GAPS)
 _ARROWS = (r"\implies", r"\impliedby", r"\iff")
 _JOINERS = {*s.RELATIONS, *s.CONNECTIVES, *s.QUANTIFIERS, *"+-/*,:;.&", r"\cdot", r"\times", r"\odot", "\\\\"}
 _JOINERS |= {r"\as", r"\if", r"\then", r"\for", SURELY, CHANCE, AT_LEAST}
@@ -36,7 +37,7 @@ REACHING = (r"\sum", r"\prod", r"\lim", r"\limsup", r"\liminf", r"\sup", r"\inf"
 
 def tidied(tokens: list[Token]) -> list[Token]:
     texts = {token.text for token in tokens}
-    while tokens and tokens[-1].text in (*_STOPS, *GAPS):
+    while tokens and tokens[-1].text in _TRAILING:
         tokens = tokens[:-1]
     if not texts.isdisjoint(GAPS):
         tokens = _without_gaps(tokens)
@@ -49,9 +50,13 @@ def outermost(tokens: Sequence[Token]) -> list[int]:
     """The positions of the tokens that no bracket encloses. The brackets themselves are among them."""
     positions, depth = [], 0
     for n, token in enumerate(tokens):
-        depth -= token.text in _CLOSERS
-        positions += [n] if depth <= 0 else []
-        depth += token.text in _OPENERS
+        text = token.text
+        if text in _CLOSERS:
+            depth -= 1
+        if depth <= 0:
+            positions.append(n)
+        if text in _OPENERS:
+            depth += 1
     return positions
 
 
@@ -131,6 +136,8 @@ def _without_idle_braces(tokens: list[Token]) -> list[Token]:
     for head, start, end in _free_groups(tokens):
         if _is_idle(head, tokens[start + 1 : end], tokens[end + 1].text if end + 1 < len(tokens) else ""):
             idle |= {start, end}
+    if not idle:
+        return tokens
     return [t._replace(joined=False) if n - 1 in idle else t for n, t in enumerate(tokens) if n not in idle]
 
 
@@ -140,7 +147,8 @@ def _free_groups(tokens: list[Token]) -> list[tuple[str, int, int]]:
     head = ""  # the last token that is not part of a script
     owed = 0  # the arguments that the last command has yet to take
     in_order = False  # inside the [n] of a root
-    for n, (text, _, _) in enumerate(tokens):
+    for n, token in enumerate(tokens):
+        text = token.text
         if text == "{":
             opened.append((head, n, owed))
             head, owed = "", 0
@@ -148,14 +156,14 @@ def _free_groups(tokens: list[Token]) -> list[tuple[str, int, int]]:
             head, start, owed = opened.pop()
             if not owed:
                 groups.append((head, start, n))
-            head, owed = head if owed else text, max(owed - 1, 0)
+            head, owed = head if owed else text, owed and owed - 1
         elif text == "[" and head == r"\sqrt" and owed:
             in_order, owed = True, 0
         elif text == "]" and in_order:
             in_order, owed = False, 1
         else:
             head = head if owed or text in "^_" else text
-            owed = _ARGUMENTS.get(text, max(owed - 1, 0))
+            owed = _ARGUMENTS.get(text, owed and owed - 1)
     return groups
 
 

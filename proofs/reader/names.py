@@ -1,7 +1,7 @@
 """Names with their scripts. Declarations decide whether a script is part of the name, an index or an exponent."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple, TypeAlias
 
 from proofs.logic.build import gradient, guarded, le
@@ -41,25 +41,38 @@ _TWINS = {"ε": r"\epsilon", "φ": r"\phi"}  # one Unicode letter serves for bot
 Entry: TypeAlias = Symbol | Abbreviation
 
 
-class Name(NamedTuple):
+Words: TypeAlias = tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Name:
     position: int
     base: str
     sub: Span | None = None
     sup: Span | None = None
     primes: int = 0
 
+    def without(self, sub: object = False, sup: object = False) -> "Name":
+        return Name(self.position, self.base, None if sub else self.sub, None if sup else self.sup, self.primes)
 
-@dataclass(frozen=True)
+
+@dataclass(slots=True)
 class Match:
     entry: Symbol | Abbreviation
-    index: Span | None = None
+    indices: tuple[Span, ...] = ()  # the time's last
     exponent: Span | None = None
     derivatives: int = 0
-    first: Span | None = None  # of two indices
 
-    @property
-    def indices(self) -> list[Span]:
-        return [span for span in (self.first, self.index) if span]
+
+class _Keys(NamedTuple):
+    """What a name may have been declared as."""
+
+    whole: Key
+    below: Key  # a sequence, with the subscript for its index
+    above: Key
+    both_below: Key  # a sequence with two indices
+    time_above: Key
+    time_below: Key
 
 
 def read_name(p: Parser) -> Name:
@@ -69,23 +82,28 @@ def read_name(p: Parser) -> Name:
 
 
 def read_scripts(p: Parser, name: Name) -> Name:
-    while True:
-        if p.accept("'"):
-            name = name._replace(primes=name.primes + 1)
-        elif name.sub is None and p.accept("_"):
-            name = name._replace(sub=p.argument())
-        elif name.sup is None and p.accept("^"):
-            span = p.argument()
-            primed = set(p.texts(span)) == {"'"}
-            name = name._replace(primes=name.primes + span.end - span.start) if primed else name._replace(sup=span)
+    """Fill in a name that has none yet."""
+    while (mark := p.peek()) == "'" or (mark == "_" and not name.sub) or (mark == "^" and not name.sup):
+        p.position += 1
+        if mark == "'":
+            name.primes += 1
+        elif mark == "_":
+            name.sub = p.argument()
+        elif set(p.texts(span := p.argument())) == {"'"}:
+            name.primes += span.end - span.start
         else:
-            return name
+            name.sup = span
+    return name
 
 
 def script(p: Parser, span: Span) -> str:
     """A script as part of a name: `\\text{inf}`, `\\inf` and `inf` are one."""
-    words = [_upright(text) for text in p.texts(span)]
-    return join([Piece(word, 0) for word in words])
+    return _script(p.words[span.start : span.end])
+
+
+@lru_cache(maxsize=4096)
+def _script(words: Words) -> str:
+    return join([Piece(_upright(word), 0) for word in words])
 
 
 def _upright(text: str) -> str:
@@ -96,12 +114,29 @@ def _upright(text: str) -> str:
 
 def spelled(p: Parser, name: Name) -> str:
     """The canonical LaTeX of a name."""
-    text = name.base
-    for mark, span in (("_", name.sub), ("^", name.sup)):
-        if span:
-            word = script(p, span)
-            text += mark + (word if len(word) == 1 else f"{{{word}}}")
-    return text + "'" * name.primes
+    return _keys(p, name).whole.name
+
+
+def _keys(p: Parser, name: Name) -> _Keys:
+    sub, sup = name.sub, name.sup
+    return _spellings(
+        name.base, sub and p.words[sub.start : sub.end], sup and p.words[sup.start : sup.end], name.primes
+    )
+
+
+@lru_cache(maxsize=4096)
+def _spellings(base: str, sub: Words | None, sup: Words | None, primes: int) -> _Keys:
+    below, above, end = _marked("_", sub), _marked("^", sup), "'" * primes
+    no_sub, no_sup, bare = base + above + end, base + below + end, base + end
+    whole = Key(base + below + above + end)
+    return _Keys(whole, Key(no_sub, "_"), Key(no_sup, "^"), Key(no_sub, "__"), Key(bare, "_^"), Key(bare, "^_"))
+
+
+def _marked(mark: str, words: Words | None) -> str:
+    if words is None:
+        return ""
+    word = _script(words)
+    return mark + (word if len(word) == 1 else f"{{{word}}}")
 
 
 def find(p: Parser, name: Name) -> Match | None:
@@ -109,9 +144,9 @@ def find(p: Parser, name: Name) -> Match | None:
         return found
     typed = p.source.text[p.tokens[name.position].at :][:1]
     if typed in _TWINS:
-        return _find(p, name._replace(base=_TWINS[typed]))
+        return _find(p, replace(name, base=_TWINS[typed]))
     if r"\mathbf{" in name.base:  # bold may be only how a vector is printed
-        found = _find(p, name._replace(base=name.base.replace(r"\mathbf{", "", 1)[:-1]))
+        found = _find(p, replace(name, base=name.base.replace(r"\mathbf{", "", 1)[:-1]))
         return found if found and not _is_scalar(found.entry) else None
     return None
 
@@ -122,11 +157,11 @@ def _is_scalar(entry: Symbol | Abbreviation) -> bool:
 
 def _find(p: Parser, name: Name) -> Match | None:
     whole = _find_whole(p, name)
-    stem = _find_whole(p, name._replace(sup=None)) if name.sup else None
+    stem = _find_whole(p, name.without(sup=True)) if name.sup else None
     if not (stem and name.sup):
         return whole
     if whole is None:
-        return replace(stem, exponent=name.sup)
+        return Match(stem.entry, stem.indices, name.sup, stem.derivatives)
     if _is_scalar(stem.entry) and (name.sup in whole.indices or script(p, name.sup).isdigit()):
         problem = f"{spelled(p, name)} is both a declared name and a power"
         raise p.error(problem, "Rename one of the two symbols.", name.position)
@@ -134,32 +169,32 @@ def _find(p: Parser, name: Name) -> Match | None:
 
 
 def _find_whole(p: Parser, name: Name) -> Match | None:
-    names = p.scope.names
-    if entry := names.get(Key(spelled(p, name))):
+    names, keys = p.scope.names, _keys(p, name)
+    if entry := names.get(keys.whole):
         return Match(entry)
-    if name.sub and (found := _find_pair(p, name, name.sub)):
+    if name.sub and (name.sup or keys.both_below in names) and (found := _find_pair(p, keys, name.sub, name.sup)):
         return found
-    if name.sub and (entry := names.get(Key(spelled(p, name._replace(sub=None)), "_"))):
-        return Match(entry, name.sub)
-    if name.sup and (entry := names.get(Key(spelled(p, name._replace(sup=None)), "^"))):
-        return Match(entry, name.sup)
-    found = _find_whole(p, name._replace(primes=0)) if name.primes else None
+    if name.sub and (entry := names.get(keys.below)):
+        return Match(entry, (name.sub,))
+    if name.sup and (entry := names.get(keys.above)):
+        return Match(entry, (name.sup,))
+    found = _find_whole(p, replace(name, primes=0)) if name.primes else None
     return replace(found, derivatives=name.primes) if found and _has_derivative(found.entry) else None
 
 
-def _find_pair(p: Parser, name: Name, sub: Span) -> Match | None:
+def _find_pair(p: Parser, keys: _Keys, sub: Span, sup: Span | None) -> Match | None:
     """A term of a sequence with two indices: w_{i,k}, w_{ij}, or one in each script."""
     names = p.scope.names
-    if entry := names.get(Key(stem := spelled(p, name._replace(sub=None)), "__")):
+    if entry := names.get(keys.both_below):
         tokens = p.tokens[sub.start : sub.end]
         if commas := [sub.start + n for n in outermost(tokens) if tokens[n].text == ","]:
-            return Match(entry, Span(commas[0] + 1, sub.end), first=Span(sub.start, commas[0]))
-        if len(tokens) == 2 and tokens[0].text not in "+-" and (is_name(tokens[0].text) or Key(stem, "_") not in names):
-            return Match(entry, Span(sub.start + 1, sub.end), first=Span(sub.start, sub.start + 1))
-    if name.sup and (entry := names.get(Key(stem := spelled(p, name._replace(sub=None, sup=None)), "_^"))):
-        return Match(entry, name.sup, first=sub)
-    if name.sup and (entry := names.get(Key(stem, "^_"))):
-        return Match(entry, sub, first=name.sup)
+            return Match(entry, (Span(sub.start, commas[0]), Span(commas[0] + 1, sub.end)))
+        if len(tokens) == 2 and tokens[0].text not in "+-" and (is_name(tokens[0].text) or keys.below not in names):
+            return Match(entry, (Span(sub.start, sub.start + 1), Span(sub.start + 1, sub.end)))
+    if sup and (entry := names.get(keys.time_above)):
+        return Match(entry, (sub, sup))
+    if sup and (entry := names.get(keys.time_below)):
+        return Match(entry, (sup, sub))
     return None
 
 
@@ -168,7 +203,7 @@ def _has_derivative(entry: Symbol | Abbreviation) -> bool:
 
 
 def unknown(p: Parser, name: Name) -> ReadError:
-    text = spelled(p, name if name.sup and script(p, name.sup) == "*" else name._replace(sup=None))
+    text = spelled(p, name if name.sup and script(p, name.sup) == "*" else name.without(sup=True))
     known = [str(key) for key in p.scope.names]
     relatives = [k for k in known if k.split("_")[0].split("^")[0] == name.base]
     hint = f"Did you mean {' or '.join(relatives)}? {_DECLARE}" if relatives else nearest(text, known, _DECLARE)
@@ -189,34 +224,43 @@ def call_arguments(p: Parser, sorts: tuple[Sort, ...]) -> list[Term]:
     values = p.listed(")")
     if len(values) != len(sorts):
         raise p.error(f"expected {len(sorts)} arguments, but found {len(values)}", "Count the commas.", start)
-    return [p.apply(start + 1, as_sort, value, sort) for value, sort in zip(values, sorts, strict=True)]
+    return [p.sorted(start + 1, value, sort) for value, sort in zip(values, sorts, strict=True)]
 
 
 def named_value(p: Parser, name: Name, match: Match) -> Value:
     entry = match.entry
     note_use(p, name, match)
-    if isinstance(entry, Symbol) and maps.is_operator(entry):
+    if isinstance(entry, Symbol) and entry.role and maps.is_operator(entry):
         return _operator_value(p, name, match, entry)
-    arguments = [p.term_in(span, INT) for span in match.indices]
+    arguments = [p.term_in(span, INT) for span in match.indices] if match.indices else []
     if isinstance(entry, Symbol) and entry.sort is BOOL:
         return Region(VECTOR, partial(entry, *arguments))
     if rest := entry.domain[len(arguments) :]:
         if match.exponent:
             raise p.error("a power of a function is ambiguous", "Write f(x)^2.", match.exponent.start)
         arguments += call_arguments(p, rest)
-    entry = uncaptured(p, name.position, entry, arguments, p.parameters if match.derivatives else ())
+    if isinstance(entry, Symbol) and not match.derivatives:
+        value: Value = make("symbol", *arguments, data=entry)  # each argument was read in its sort
+    else:
+        value = p.apply(name.position, _expanded(p, name, match, arguments, len(rest)), *arguments)
+    if isinstance(value, Term):
+        if value.sort in (MATRIX, LINEAR):
+            value = as_linear(value)
+        elif not rest and value.sort in SCALARS and (match.exponent or p.peek() == "("):
+            _refuse_undeclared_call(p, name, match)
+    return p.raised(value, match.exponent) if match.exponent else value
+
+
+def _expanded(p: Parser, name: Name, match: Match, arguments: list[Term], arity: int) -> Entry:
+    """An abbreviation as it reads here, or the derivative that the primes ask for."""
+    entry = uncaptured(p, name.position, match.entry, arguments, p.parameters if match.derivatives else ())
     for _ in range(match.derivatives):
         if isinstance(entry, Symbol):  # f'(x) is the gradient
             x = Symbol("#point", VECTOR)
             entry = Abbreviation((x,), gradient(entry, x()))
-            continue
-        entry = p.apply(name.position, _derivative, entry, len(rest))
-    value = p.apply(name.position, entry, *arguments)
-    if isinstance(value, Term) and value.sort in (MATRIX, LINEAR):
-        value = as_linear(value)
-    if not rest and isinstance(value, Term) and value.sort in SCALARS:
-        _refuse_undeclared_call(p, name, match)
-    return p.raised(value, match.exponent) if match.exponent else value
+        else:
+            entry = p.apply(name.position, _derivative, entry, arity)
+    return entry
 
 
 def _refuse_undeclared_call(p: Parser, name: Name, match: Match) -> None:
@@ -252,15 +296,17 @@ def note_use(p: Parser, name: Name, match: Match) -> None:
     if not p.bound or match.entry in p.bound:
         return
     p.note_reach([match.entry] if isinstance(match.entry, Symbol) else match.entry.free, name.position)
-    bound = {variable.name: variable for variable in p.bound}
     for span in (name.sub, name.sup):
-        if span is None or span == match.exponent or any(span.start <= s.start < span.end for s in match.indices):
+        if span is None or span == match.exponent or span in match.indices:
             continue
+        if any(span.start <= s.start < span.end for s in match.indices):
+            continue
+        bound = {variable.name: variable for variable in p.bound}
         letters = [text for text in p.texts(span) if is_name(text)]
         varying = [bound[letter] for letter in letters if letter in bound]
         is_word = len(letters) > 2 and not all(_is_integer(p, letter) for letter in letters)
         if varying and not is_word:
-            whole, variable = spelled(p, name._replace(sup=None) if match.exponent else name), varying[0]
+            whole, variable = spelled(p, name.without(sup=match.exponent)), varying[0]
             problem = f"{whole} is declared as a single symbol, not as a sequence, but {variable.name} varies here"
             hint = f"Declare {variable.name} under integers." if variable.sort is INT else "Rename one of the two."
             raise p.error(problem, hint, name.position)
@@ -336,7 +382,7 @@ def plain_symbol(p: Parser, name: Name) -> Symbol | None:
 def bind_name(p: Parser, name: Name, sort: Sort | None = None) -> Symbol:
     """Bind a declared symbol or, where the notation gives the sort, a new one. Call it inside `p.local()`."""
     symbol = plain_symbol(p, name)
-    if symbol is None and (found := find(p, name)) and (sort is None or found.index or found.exponent):
+    if symbol is None and (found := find(p, name)) and (sort is None or found.indices or found.exponent):
         problem = f"{spelled(p, name)} is not a plain symbol, so it cannot be bound"
         raise p.error(problem, "Bind a real, an integer or a vector.", name.position)
     if symbol is None:

@@ -16,16 +16,29 @@ _ARBITRARY = ("x", "y", "z", "u", "v", "w")  # the names of a point that stands 
 def refuse_missing_quantifiers(given: Sequence[Reading], show: Reading, elsewhere: Sequence[Term]) -> None:
     """`elsewhere` are the steps, and the points and constants of the classes."""
     for reading in given:
-        stated = [tie for tie in ties(reading.term, reading.notes.choices) if tie.asserted]
         others = [other.term for other in given if other.term is not reading.term]
-        _refuse_lone_terms(reading, stated, others, show.term)
-        _refuse_unused_step(reading, stated, [*others, *elsewhere], show.term)
+        if not _is_about_every_index(reading):
+            stated = [tie for tie in ties(reading.term, reading.notes.choices) if tie.asserted]
+            _refuse_lone_terms(reading, stated, others, show.term)
+            _refuse_unused_step(reading, stated, [*others, *elsewhere], show.term)
         _refuse_lone_point(reading, [*others, *elsewhere, show.term])
     _refuse_constant_of_one_index(show)
 
 
+def _is_about_every_index(reading: Reading) -> bool:
+    """Whether all that it says stands under a quantifier, and it leaves no integer fixed."""
+    formula = reading.term
+    return formula.op == "forall" and formula not in reading.notes.choices and not _fixes_an_integer(formula)
+
+
+def _fixes_an_integer(formula: Term) -> bool:
+    return INT in [symbol.sort for symbol in formula.free]
+
+
 def _refuse_lone_terms(reading: Reading, stated: Sequence[Tie], others: Sequence[Term], show: Term) -> None:
     """Nothing about a₂ follows from aₖ₊₁ ≤ aₖ at one k of which the claim says no more: "for all k" was meant."""
+    if not _fixes_an_integer(reading.term):
+        return
     for term in (t for tie in stated for t in subterms(tie.left, tie.right) if is_variable(t) and t.args):
         counter, _ = offset(term.body) or (None, 0)
         if counter is None or counter.random or counter not in reading.term.free or counter in show.free:
@@ -54,7 +67,7 @@ def _is_about_late_terms(formula: Term) -> bool:
 def _refuse_unused_step(reading: Reading, stated: Sequence[Tie], others: Sequence[Term], show: Term) -> None:
     """aₖ₊₁ ≤ q aₖ at one k says nothing of aₖ ≤ qᵏa₀, if no other formula speaks of aₖ₊₁."""
     for tie in (tie for tie in stated if not tie.ranges):
-        terms = _terms(tie.left, tie.right)
+        terms = [term for term in _terms(tie.left, tie.right) if term.body.free]
         for later, earlier in ((a, b) for a in terms for b in terms if _follows(a, b)):
             counter, shown = min(earlier.body.free, key=str), _terms(show)
             from_the_start = any(t.symbol is earlier.symbol and t.body.op == "number" for t in shown)
@@ -80,7 +93,9 @@ def _follows(later: Term, earlier: Term) -> bool:
 def _refuse_lone_point(reading: Reading, others: Sequence[Term]) -> None:
     """f(x) ≥ b for an x that occurs nowhere else says only that some such x exists."""
     relation = reading.term.body if reading.term.op == "implies" else reading.term
-    for call in (t for t in subterms(relation) if t.op in ("symbol", "gradient") and t.args and relation.op == "le"):
+    if relation.op != "le":
+        return
+    for call in (t for t in subterms(relation) if t.op in ("symbol", "gradient") and t.args):
         point = call.body
         if point.sort is VECTOR and point.op == "symbol" and not point.args and point.symbol.name in _ARBITRARY:
             is_alone = not point.random and not any(point.symbol in formula.free for formula in others)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from functools import partial
 from typing import NamedTuple, Self, TypeVar
 
 from proofs.logic.terms import Sort, SortError, Symbol, Term
@@ -39,18 +40,26 @@ class Span(NamedTuple):
     end: int
 
 
+_span = partial(tuple.__new__, Span)  # from a pair, with no call into Python
+
+
 class Parser(ABC):
     def __init__(self, source: Source, scope: Scope, start: int = 0, end: int | None = None) -> None:
         self.source, self.scope = source, scope
-        self.tokens = tokenize(source.text, source.macros, start, end)
-        self.position, self.end = 0, len(self.tokens)
-        self.tokens.append(Token("", len(source.text[:end].rstrip())))
+        self.position = 0
+        self.load(tokenize(source.text, source.macros, start, end), len(source.text[:end].rstrip()))
         self.bound: tuple[Symbol, ...] = ()
         self.parameters: tuple[Symbol, ...] = ()  # of the abbreviation that is being defined
         self.bar = ""  # the bar that would close the innermost bracket
         self.colon_is_guessed = False  # so a quantifier's conditions may be formulas that follow it
         self.notes = Notes()
         self.previews: dict[object, int] = {}  # how far a binder reaches, so that it is looked ahead for only once
+
+    def load(self, tokens: list[Token], length: int) -> None:
+        """Take the tokens to read. An empty one stands for the end of the text."""
+        self.end = len(tokens)
+        self.tokens = [*tokens, Token("", length)]
+        self.words = tuple([token.text for token in self.tokens])
 
     @abstractmethod
     def formula(self) -> Value:
@@ -88,20 +97,21 @@ class Parser(ABC):
 
     def note_reach(self, symbols: Iterable[Symbol], position: int) -> None:
         for symbol in symbols:
-            for variable in self.bound:
-                if symbol not in self.bound:
+            if symbol not in self.bound:
+                for variable in self.bound:
                     self.notes.reached.setdefault((variable, symbol), self.tokens[position].at)
 
     def peek(self, ahead: int = 0) -> str:
-        return self.tokens[at].text if (at := self.position + ahead) < self.end else ""
+        return self.words[at] if (at := self.position + ahead) < self.end else ""
 
     def take(self) -> str:
-        text = self.peek()
-        self.position += bool(text)
-        return text
+        if self.position >= self.end:
+            return ""
+        self.position += 1
+        return self.words[self.position - 1]
 
     def accept(self, *texts: str) -> str:
-        if (text := self.peek()) and text in texts:
+        if self.position < self.end and (text := self.words[self.position]) in texts:
             self.position += 1
             return text
         return ""
@@ -116,7 +126,7 @@ class Parser(ABC):
             raise self.unexpected()
 
     def texts(self, span: Span) -> list[str]:
-        return [token.text for token in self.tokens[span.start : span.end]]
+        return list(self.words[span.start : span.end])
 
     def error(self, problem: str, hint: str, position: int | None = None) -> ReadError:
         token = self.tokens[self.position if position is None else position]
@@ -140,20 +150,27 @@ class Parser(ABC):
             raise self.error(str(error), usual or hint, position) from None
 
     def read(self, sort: Sort, rule: Callable[[], Value] | None = None) -> Term:
-        return self.apply(self.position, as_sort, (rule or self.sum)(), sort)
+        return self.sorted(self.position, (rule or self.sum)(), sort)
+
+    def sorted(self, position: int, value: Value, sort: Sort) -> Term:
+        """The value as a term of this sort; if it is none, blame the token at `position`."""
+        return value if type(value) is Term and value.sort is sort else self.apply(position, as_sort, value, sort)
 
     def argument(self) -> Span:
         """Skip one of TeX's arguments: a group in braces, or one token."""
-        start, depth = self.position, 0
-        if self.peek() in ("", "}", "^", "_"):
+        start, first, depth = self.position, self.peek(), 0
+        if first in ("", "}", "^", "_"):
             raise self.unexpected("an argument")
-        if self.peek() != "{":
-            self.take()
-            return Span(start, start + 1)
-        while text := self.take():
+        if first != "{":
+            self.position += 1
+            return _span((start, start + 1))
+        for at in range(start, self.end):
+            text = self.words[at]
             depth += (text == "{") - (text == "}")
             if depth == 0:
-                return Span(start + 1, self.position - 1)
+                self.position = at + 1
+                return _span((start + 1, at))
+        self.position = self.end
         raise self.error("this { is never closed", "Add the missing }.", start)
 
     def within(self, span: Span, rule: Callable[[], T]) -> T:
@@ -161,12 +178,13 @@ class Parser(ABC):
         saved = self.position, self.end, self.bar
         self.position, self.end, self.bar = span.start, span.end, ""
         result = rule()
-        self.finish()
+        if self.position < self.end:
+            raise self.unexpected()
         self.position, self.end, self.bar = saved
         return result
 
     def term_in(self, span: Span, sort: Sort) -> Term:
-        return self.within(span, lambda: self.read(sort))
+        return self.within(span, partial(self.read, sort))
 
     def enclosed(self, rule: Callable[[], T], *closers: str) -> T:
         """Read up to a closing bracket, and take it."""
@@ -177,13 +195,13 @@ class Parser(ABC):
         return result
 
     def listed(self, *closers: str) -> list[Value]:
-        def items() -> list[Value]:
-            values = [self.formula()]
-            while self.accept(",", ";"):
-                values.append(self.formula())
-            return values
+        return self.enclosed(self._items, *closers)
 
-        return self.enclosed(items, *closers)
+    def _items(self) -> list[Value]:
+        values = [self.formula()]
+        while self.accept(",", ";"):
+            values.append(self.formula())
+        return values
 
     @contextmanager
     def local(self) -> Iterator[None]:

@@ -32,9 +32,9 @@ def relate(sign: str, left: Value, right: Value) -> Term:
         sign, left, right = _REVERSED[sign], right, left
     if sign in _OPS and (isinstance(left, Infinity) or isinstance(right, Infinity)):
         return compare_extended(_OPS[sign], left, right)
-    needed = all_of(*(existence(side) for side in (left, right) if isinstance(side, Term)))
+    needed = [existence(side) for side in (left, right) if isinstance(side, Term)]
     meaning = _meaning(sign, left, right)
-    return meaning if needed is build.TRUE else all_of(needed, meaning)
+    return meaning if needed.count(build.TRUE) == len(needed) else all_of(*needed, meaning)
 
 
 def implication(premise: Term, conclusion: Term) -> Term:
@@ -64,6 +64,8 @@ def _meaning(sign: str, left: Value, right: Value) -> Term:
             raise SortError(f"expected a set after {sign}, but this is {describe(right)}")
         member = right.contains(as_sort(left, right.sort))
         return member if sign == r"\in" else build.negation(member)
+    if isinstance(left, Term) and isinstance(right, Term) and sign in _OPS:
+        return _between_terms(sign, left, right)
     for point, region in ((left, right), (right, left)):
         if sign == "=" and isinstance(region, Region) and region.only:
             member = as_sort(point, region.sort)
@@ -75,6 +77,10 @@ def _meaning(sign: str, left: Value, right: Value) -> Term:
     for one, other in ((left, right), (right, left)):
         if sign == "=" and isinstance(one, VectorLimit):
             return tends_to(one.index, one.body, other)
+    return _between_terms(sign, left, right)
+
+
+def _between_terms(sign: str, left: Value, right: Value) -> Term:
     if sign in (r"\le", "<"):
         return make(_OPS[sign], as_sort(left, REAL), as_sort(right, REAL))
     if build.ZERO not in (left, right) and is_scalar(left) != is_scalar(right) and is_vector(left) != is_vector(right):

@@ -17,23 +17,32 @@ from proofs.reader.tokens import is_name
 _PAUSES = (",", ";", ".", WIDE)
 _LOOSER = tuple(text for text in CONNECTIVES if text != r"\land")
 _SIGNS = {*QUANTIFIERS, r"\for", r"\if", r"\dots"}
+_MOVING = {*_SIGNS, AT_LEAST, CHANCE, WIDE}
 
 
 def rearrange(p: Parser) -> None:
     """Rewrite the tokens of a parser that has read nothing yet."""
+    if _is_in_order(p):
+        return
     written = p.tokens[: p.end]
     tokens = _with_bare_range(p, _with_probability_first(p, written))
     if not _SIGNS.isdisjoint(token.text for token in tokens):
         tokens = _with_closing_quantifier_first(p, _with_colon(_with_for(_unbracketed(tokens))))
         p.colon_is_guessed = tokens != written
         tokens = _with_premise_first(p, tokens)
-    p.tokens = [*(_with_and(tokens) if p.source.assumed else tokens), p.tokens[-1]]
-    p.end = len(p.tokens) - 1
+    p.load(_with_and(tokens) if p.source.assumed else tokens, p.tokens[-1].at)
+
+
+def _is_in_order(p: Parser) -> bool:
+    """Whether there is plainly nothing to move: no words, no pause, and at most an opening quantifier."""
+    rest = p.words[1:] if p.peek() in QUANTIFIERS else p.words
+    return _MOVING.isdisjoint(rest) and not ("," in rest and _places(p.tokens, ","))
 
 
 def _places(tokens: Sequence[Token], *texts: str) -> list[int]:
     """Of those of the texts that are outside all brackets."""
-    return [n for n in outermost(tokens) if tokens[n].text in texts]
+    found = [n for n, token in enumerate(tokens) if token.text in texts]
+    return sorted(set(found).intersection(outermost(tokens[: found[-1] + 1]))) if found else []
 
 
 def _texts(tokens: Sequence[Token]) -> list[str]:

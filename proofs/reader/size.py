@@ -3,7 +3,6 @@
 from fractions import Fraction
 from functools import cache
 from math import prod
-from typing import NamedTuple
 
 from proofs.logic.terms import SortError, Term
 
@@ -17,33 +16,27 @@ MAX_DEPTH = 150  # of a term, with its abbreviations expanded
 MAX_NODES = 200_000
 
 
-class _Size(NamedTuple):
-    depth: int
-    nodes: int
-    degree: int  # numbers count too, since their powers cost digits
-
-
 def checked(term: Term) -> Term:
     _size(term)
     return term
 
 
 @cache
-def _size(term: Term) -> _Size:
-    parts = [_size(a) for a in term.args]
-    degree = max((part.degree for part in parts), default=1)
+def _size(term: Term) -> tuple[int, int, int]:
+    """Its depth, its nodes and its degree. Numbers count towards the degree, since their powers cost digits."""
+    depths, counts, degrees = zip(*map(_size, term.args), strict=True) if term.args else ((0,), (0,), (1,))
+    depth, nodes, degree = 1 + max(depths), 1 + sum(counts), max(degrees)
     if term.op == "number":
         degree += max(abs(term.value.numerator), term.value.denominator).bit_length() // 64
     elif term.op in ("mul", "inner"):
-        degree = sum(part.degree for part in parts)
+        degree = sum(degrees)
     elif term.op in ("power", "real_power"):
-        degree = parts[0].degree * max(1, int(abs(_estimate(term.args[1]))))
-    size = _Size(1 + max((part.depth for part in parts), default=0), 1 + sum(part.nodes for part in parts), degree)
-    if size.degree > MAX_DEGREE:
+        degree = degrees[0] * max(1, abs(int(_estimate(term.args[1]))))
+    if degree > MAX_DEGREE:
         raise SortError(f"the exponent or degree is above the limit of {MAX_DEGREE}")
-    if size.depth > MAX_DEPTH or size.nodes > MAX_NODES:
+    if depth > MAX_DEPTH or nodes > MAX_NODES:
         raise SortError(f"written out, this passes the limit of {MAX_DEPTH} levels or {MAX_NODES} operations")
-    return size
+    return depth, nodes, degree
 
 
 @cache

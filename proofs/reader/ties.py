@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from proofs.logic.build import ZERO, conjuncts, eq
@@ -94,6 +95,7 @@ def premises(formula: Term) -> Iterator[Term]:
         yield from (premise for part in formula.args for premise in premises(part))
 
 
+@lru_cache(maxsize=4096)
 def is_variable(term: Term) -> bool:
     """Whether it is a constant or a term of a sequence."""
     return term.op == "symbol" and term.symbol is not BASIS and all(sort is INT for sort in term.symbol.domain)

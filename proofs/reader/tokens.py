@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import lru_cache, partial
+from string import ascii_letters, digits
 
 from proofs.logic.alphabet import ACCENTS, GREEK
 from proofs.reader import spellings as s
@@ -25,8 +26,13 @@ _REASON = re.compile(
     r"\b(by|since|because|using|use|(?<!long )as(?! long)|from|(?<=\w )with|recall|see|cf)\b", re.IGNORECASE
 )
 _RANGE_WORDS = re.compile(r"\W*(?:\\(?:text|mbox)\w*\{)?\s*(for\b\s*(all|every|each|any)?)?")
+# Most of a formula: what is a token whatever stands before or after it.
+_PLAIN = {*ascii_letters, *digits, *"+-*/^_()[],<>", *GREEK, r"\le", r"\ge", r"\|", r"\frac", r"\nabla", r"\forall"}
+
+_token = partial(tuple.__new__, Token)  # from a triple, with no call into Python
 
 
+@lru_cache(maxsize=4096)
 def is_name(text: str) -> bool:
     """Whether a token is a letter, perhaps with an accent or in a font."""
     return (len(text) == 1 and text.isascii() and text.isalpha()) or text in GREEK or text.startswith(_NAME_PREFIXES)
@@ -43,7 +49,8 @@ def _tokens(text: str, macros: Macros, start: int, end: int | None) -> list[Toke
         raise ReadError(f"the formula has more than {MAX_FORMULA} characters", "Name its parts in `define`.", text)
     _refuse_slips(text)
     pieces = expand(split(text, start, end), macros, text)
-    _refuse_deep_braces(pieces, text)
+    if macros or text.count("{") > MAX_NESTING:
+        _refuse_deep_braces(pieces, text)
     return tidied(_Scanner(text).scan(pieces))
 
 
@@ -86,11 +93,16 @@ class _Scanner:
     def scan(self, pieces: list[Piece]) -> list[Token]:
         if pieces and self.depth > MAX_NESTING:
             raise too_deep(self.text, pieces[0].at)
-        self.pending = pieces[::-1]
-        while self.pending:
-            piece = self.pending.pop()
-            text = s.SPELLINGS.get(piece.text, piece.text)
-            if text == "&" and (not self.cases or peek(self.pending) == "="):
+        self.pending = pending = pieces[::-1]
+        while pending:
+            written, at = piece = pending.pop()
+            text = s.SPELLINGS.get(written, written)
+            if text in _PLAIN:
+                self.tokens.append(_token((text, at, self.joined)))
+                self.joined = True
+            elif text == " ":
+                self.joined = False
+            elif text == "&" and (not self.cases or peek(self.pending) == "="):
                 self.pause(COLUMN, piece)
             elif text == r"\," and self.in_a_number():
                 continue
@@ -113,7 +125,7 @@ class _Scanner:
         if self.joined and (pair := s.PAIRS.get(self.tokens[-1].text + text)):
             self.tokens[-1] = self.tokens[-1]._replace(text=pair)
         else:
-            self.tokens.append(Token(text, piece.at, self.joined))
+            self.tokens.append(_token((text, piece.at, self.joined)))
         self.joined = True
 
     def in_a_number(self) -> bool:
@@ -143,10 +155,11 @@ class _Scanner:
         return [token.text for token in tokens if token.text not in (SPACE, COLUMN)]
 
     def character(self, text: str, piece: Piece) -> None:
-        while text == "}" and self.tokens and self.tokens[-1].text == SPACE:
-            self.tokens.pop()
-        if text == "}" and len(last := self.tokens[-2:]) == 2 and last[0].text == "{" and _is_single(last[1].text):
-            self.tokens[-2:] = [last[1]._replace(joined=False)]  # braces around one name mean nothing
+        tokens = self.tokens
+        while text == "}" and tokens and tokens[-1].text == SPACE:
+            tokens.pop()
+        if text == "}" and len(tokens) > 1 and tokens[-2].text == "{" and _is_single(tokens[-1].text):
+            tokens[-2:] = [Token(tokens[-1].text, tokens[-1].at)]  # braces around one name mean nothing
             self.joined = False
         elif text == "{" and peek(self.pending) in s.FONT_SWITCHES:
             self.push(s.FONT_SWITCHES[self.pending.pop().text], "{", at=piece.at)
@@ -321,6 +334,7 @@ class _Scanner:
             raise self.error(f"unknown environment {name}", "Only cases and displays such as align are read.", piece)
 
 
+@lru_cache(maxsize=4096)
 def _is_single(text: str) -> bool:
     return is_name(text) or text in (*s.WORDS.values(), *s.RELATIONS, r"\top", r"\nabla", "*")
 

@@ -152,7 +152,7 @@ def is_matrix(value: Value) -> bool:
 def as_sort(value: Value, sort: Sort) -> Term:
     if value is ZERO and sort is VECTOR:
         return ZERO_VECTOR
-    if isinstance(value, Term) and fits(value.sort, sort):
+    if isinstance(value, Term) and (value.sort is sort or fits(value.sort, sort)):
         return value
     raise MixUpError(f"expected {describe(sort)}, but this is {describe(value)}", value)
 
@@ -181,6 +181,8 @@ def magnitude(term: Term) -> Term:
 
 
 def check_addition(left: Value, right: Value) -> None:
+    if (is_vector(left) and is_vector(right)) or (is_scalar(left) and is_scalar(right)):
+        return
     kinds = {"a real" if is_scalar(v) else describe(v) for v in (left, right) if v is not ZERO}
     of_vectors = all(v.sort is VECTOR for v in (left, right) if isinstance(v, Region))
     shifted = kinds <= {"a set", "a vector"} and of_vectors
@@ -191,6 +193,8 @@ def check_addition(left: Value, right: Value) -> None:
 
 def total(summands: list[Value]) -> Value:
     """The sum of values that have passed `check_addition`."""
+    if set(map(type, summands)) == {Term}:
+        return build.add(*alike(*summands))
     regions = [v for v in summands if isinstance(v, Region)]
     if regions:
         shifts = [as_sort(v, VECTOR) for v in summands if not isinstance(v, Region)]
@@ -232,6 +236,8 @@ def _in_sum(point: Term, shifts: list[Term], regions: list[Region]) -> Term:
 
 def negative(value: Value) -> Value:
     match value:
+        case Term():
+            pass
         case Infinity(sign):
             return Infinity(-sign)
         case Linear(body, symmetric):
@@ -256,7 +262,7 @@ class Product:
         if self.rest is not None and not is_scalar(factor):
             left = transpose(self.rest) if self.dotted and is_vector(self.rest) else self.rest
             factor, self.rest = _composed(left, factor), None
-        if isinstance(factor, Term) and is_scalar(factor):
+        if isinstance(factor, Term) and factor.sort in SCALARS:
             self.scalars.append(factor)
         else:
             self.rest, self.dotted = factor, False

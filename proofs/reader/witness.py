@@ -69,7 +69,7 @@ def _merged(symbol: Symbol, old: Lambda, new: Lambda) -> Lambda | None:
 
 def _single_term(p: Grammar, name: Name) -> Term | None:
     """The term that a name such as x_0 or x^{(1)} stands for."""
-    for mark, span, stem in (("_", name.sub, name._replace(sub=None)), ("^", name.sup, name._replace(sup=None))):
+    for mark, span, stem in (("_", name.sub, name.without(sub=True)), ("^", name.sup, name.without(sup=True))):
         sequence = p.scope.names.get(Key(spelled(p, stem), mark))
         if span and isinstance(sequence, Symbol) and sequence.domain == (INT,):
             index = simplify(p.term_in(span, INT))

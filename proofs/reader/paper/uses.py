@@ -174,7 +174,7 @@ def _named(p: Grammar, name: Name, before: str, role: str) -> Iterator[Use]:
     raised = script(p, name.sup) if name.sup else ""
     term = re.fullmatch(r"\((-?\d)\)", raised) or (vector and not name.sub and re.fullmatch("(0|1|-1)", raised))
     marked = term or raised in _MARKS or (called and not upper and _bracketed(p, name.sup))
-    stem = name._replace(sub=None if lower else name.sub, sup=name.sup if marked and not term else None)
+    stem = name.without(sub=lower, sup=term or not marked)
     for span, index in ((name.sub, lower), (None if marked else name.sup, upper)):
         if span and (index or (span is name.sup and p.texts(span) != ["T"])):
             yield from _within(p, span, "integers" if index else "")
@@ -189,7 +189,7 @@ def _named(p: Grammar, name: Name, before: str, role: str) -> Iterator[Use]:
         or _has_two_arguments(p)
         or ((defined or base not in _FACTORS) and _simple_call(p))
     )
-    written = spelled(p, stem._replace(primes=0) if function else stem) + ("_k" if lower else "^k" if upper else "")
+    written = spelled(p, replace(stem, primes=0) if function else stem) + ("_k" if lower else "^k" if upper else "")
     written += "" if not term else f"^{term[1]}" if len(term[1]) == 1 else f"^{{{term[1]}}}"
     if function or (role == "functions" and base in (*FUNCTIONS, *"grR") and not name.sub):
         nonsmooth = r"\partial" if role == "functions" else r"\nabla" if name.primes else ""
