@@ -20,6 +20,16 @@ def first(attempts: Iterable[T | None]) -> T | None:
     return next(filter(None, attempts), None)
 
 
+def every(attempts: Iterable[T | None]) -> tuple[T, ...] | None:
+    """All of them, if each succeeds. Those after a failure are not made."""
+    found = []
+    for attempt in attempts:
+        if attempt is None:
+            return None
+        found.append(attempt)
+    return tuple(found)
+
+
 def given(formula: Term) -> Theorem:
     """A hypothesis of the claim, which holds almost surely."""
     return assume(formula) if sure(formula) is formula else probability.on_path(assume(sure(formula)))

@@ -8,16 +8,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
+from proofs.budget import for_one_claim
 from proofs.kernel import rules
 from proofs.kernel.arithmetic import antisymmetry, convert, modulo
 from proofs.kernel.definitions import discrete
 from proofs.kernel.theorem import KernelError, Theorem
 from proofs.kernel.verdict import Definedness, conclusion_defined
 from proofs.logic.build import TRUE, fresh, le, lt
+from proofs.logic.clauses import clauses, offset
 from proofs.logic.definedness import defined, where_defined
 from proofs.logic.substitution import open_binder, substitute
 from proofs.logic.terms import INT, REAL, Symbol, Term, lift
-from proofs.search.derived import from_false, linear, split
+from proofs.search.derived import every, from_false, linear, split
 from proofs.search.polynomials.evident import Evident
 from proofs.search.polynomials.scalars import heavy
 
@@ -25,33 +27,36 @@ _SHORT = 50  # steps
 
 
 def evidently_defined(hypotheses: Sequence[Term], conclusion: Term) -> Definedness | None:
-    about_reals = _about_reals(tuple(h for h in hypotheses if not heavy(h) and not h.random))
     owed = [n for n, h in enumerate(hypotheses) if defined(h) is not TRUE]
+    if not owed and conclusion_defined(conclusion) is TRUE:
+        return Definedness((), rules.conjoin(()))
+    about_reals = _about_reals(tuple(h for h in hypotheses if not heavy(h) and not h.random))
     order = [hypotheses.index(h) for h in about_reals.settled]
     order += [n for n in owed if n not in order]
-    proofs = [about_reals.proof(defined(hypotheses[n])) for n in order]
-    own = about_reals.proof(conclusion_defined(conclusion)) if all(proofs) else None
-    if own is None:
+    proofs = every(map(about_reals.proof, (*(defined(hypotheses[n]) for n in order), conclusion_defined(conclusion))))
+    if proofs is None or not proofs[-1].hypotheses.issubset(hypotheses):  # a conclusion may not rest on a guarded step
         return None
-    return Definedness(tuple((n, proof) for n, proof in zip(order, proofs, strict=True) if proof), own)
+    return Definedness(tuple(zip(order, proofs, strict=False)), proofs[-1])
 
 
 class _Reals:
-    """The hypotheses about reals alone. Claims that have the same share it."""
+    """The hypotheses about reals alone. The sequents of one claim share it."""
 
     def __init__(self, hypotheses: tuple[Term, ...]) -> None:
         self._proofs: dict[Term, Theorem | None] = {}
-        every = [h for h in hypotheses if h.op == "forall" and h.symbol.sort is INT]
-        self._steps = [rules.assume(h if defined(h) is TRUE else where_defined(h)) for h in every]
+        universal = [h for h in hypotheses if h.op == "forall" and h.symbol.sort is INT]
+        self._steps = [rules.assume(h if defined(h) is TRUE else where_defined(h)) for h in universal]
         self._steps = [step for step in self._steps if step.conclusion is not TRUE]
-        self._known = Evident().knowing(rules.assume(h) for h in hypotheses if h not in every and defined(h) is TRUE)
+        self._known = Evident().knowing(
+            rules.assume(h) for h in hypotheses if h not in universal and defined(h) is TRUE
+        )
+        self._starts: list[Term] = []
         self.settled: list[Term] = []  # those that need a proof, in the order in which they got it
-        waiting = [h for h in hypotheses if defined(h) is not TRUE and (h not in every or where_defined(h) is TRUE)]
+        waiting = [h for h in hypotheses if defined(h) is not TRUE and (h not in universal or where_defined(h) is TRUE)]
         while new := [h for h in waiting if h not in self.settled and self._learn(h)]:
             self.settled += new
         starts = (side for h in hypotheses if h.op in ("eq", "le", "lt") for side in h.args if _is_start(side))
-        for start in dict.fromkeys(starts):
-            self._steps += self._kept_sign(start)
+        self._starts = list(dict.fromkeys(starts))  # of the sequences in which no kept sign has been sought
 
     def _learn(self, hypothesis: Term) -> bool:
         self._proofs[defined(hypothesis)] = proof = self._prove(defined(hypothesis), self._known)
@@ -69,8 +74,8 @@ class _Reals:
 
     def _prove(self, goal: Term, known: Evident) -> Theorem | None:
         if goal.op == "and":
-            parts = [self._prove(part, known) for part in goal.args]
-            return rules.conjoin(tuple(filter(None, parts))) if all(parts) else None
+            parts = every(self._prove(part, known) for part in goal.args)
+            return None if parts is None else rules.conjoin(parts)
         if goal.op == "implies":
             premise = rules.assume(goal.args[0])
             theorem = self._prove(goal.body, known if heavy(goal.args[0]) else known.knowing([premise]))
@@ -89,7 +94,10 @@ class _Reals:
         ):
             return self._prove(goal, known)
         within = rules.assume(goal.args[0])
-        theorem = self._prove(goal.body, self._stepped(known.knowing([within]), [k()]))
+        scope = known.knowing([within])
+        theorem = self._prove(goal.body, self._stepped(scope, [k()]))
+        if theorem is None and self._learn_kept_signs():
+            theorem = self._prove(goal.body, self._stepped(scope, [k()]))
         theorem = theorem or self._one_by_one(goal.body, k, split(within), known)
         return theorem and rules.discharge(goal.args[0], theorem)
 
@@ -110,17 +118,26 @@ class _Reals:
                 break
         return known
 
+    def _learn_kept_signs(self) -> bool:
+        """Whether there is a new one. They are sought late, since most steps give a sign with no induction."""
+        starts, self._starts, count = self._starts, [], len(self._steps)
+        for start in starts:
+            if any(_advances(step.conclusion, start.symbol) for step in self._steps):
+                self._steps += self._kept_sign(start)
+        return len(self._steps) > count
+
     def _kept_sign(self, start: Term) -> Iterator[Theorem]:
         k = fresh("k", Symbol("", INT), *self._known.assumptions, *(step.conclusion for step in self._steps))
         term = start.symbol(k())
         for invariant in (le(1, term), lt(0, term), le(0, term)):
             principle = rules.induction(k, start.body, invariant)
-            first, every = principle.conclusion.args[0].args
-            in_range, (now, later) = every.body.args[0], every.body.body.args
-            base = self._known.prove(first)
+            first, each = principle.conclusion.args[0].args
+            in_range, (now, later) = each.body.args[0], each.body.body.args
+            if (base := self._known.prove(first)) is None:
+                continue
             scope = self._known.knowing(map(rules.assume, (in_range, now)))
-            if base and (kept := self._stepped(scope, [k()]).prove(later)):
-                step = rules.generalise(every, k, rules.discharge(in_range, rules.discharge(now, kept)))
+            if kept := self._stepped(scope, [k()]).prove(later):
+                step = rules.generalise(each, k, rules.discharge(in_range, rules.discharge(now, kept)))
                 yield rules.detach(principle, rules.conjoin((base, step)))
                 return
 
@@ -129,7 +146,7 @@ class _Reals:
         if len(bounds) != 2 or bounds[0].conclusion.op != "le" or bounds[1].conclusion.op not in ("le", "lt"):
             return None
         (low, inside), (same, high) = (bound.conclusion.args for bound in bounds)
-        first, last = (modulo(known.equations)[0](end).constant() for end in (low, high))
+        first, last = (modulo(known.equations(end))[0](end).constant() for end in (low, high))
         if inside is not k() or same is not k() or first is None or last is None or not 0 <= last - first <= _SHORT:
             return None
         indices = range(int(first), int(last) + (bounds[1].conclusion.op == "le"))
@@ -142,7 +159,7 @@ class _Reals:
             at_most, beyond = map(rules.assume, split_at.conclusion.args)
             if here is None or (rest := from_index(n + 1, beyond)) is None:
                 return None
-            equal = antisymmetry(at_most, linear(le(n, k()), above, equations=known.equations))
+            equal = antisymmetry(at_most, linear(le(n, k()), above))
             return rules.cases(goal, split_at, (convert(goal, here, (equal,)), rest))
 
         return from_index(indices[0], bounds[0]) if indices else None
@@ -152,6 +169,13 @@ def _is_start(term: Term) -> bool:
     return term.op == "symbol" and term.symbol.domain == (INT,) and term.sort is REAL and term.body.op == "number"
 
 
+def _advances(step: Term, sequence: Symbol) -> bool:
+    """Whether it gives the value of the next term, or a bound on it."""
+    sides = (side for clause in clauses(step) for side in clause.body.args if side.op == "symbol")
+    return any(side.symbol is sequence and (offset(side.body) or (None, 0))[1] == 1 for side in sides)
+
+
+@for_one_claim
 @lru_cache(maxsize=256)
 def _about_reals(hypotheses: tuple[Term, ...]) -> _Reals:
     return _Reals(hypotheses)
