@@ -18,6 +18,7 @@ from proofs.search.context import StuckError
 from proofs.search.derived import first
 from proofs.search.estimation import membership, restrictions, tables
 from proofs.search.estimation.cells import by_cells
+from proofs.search.estimation.direct import directly
 from proofs.search.estimation.estimate import Estimate, suits
 from proofs.search.estimation.lines import Line, lines
 from proofs.search.estimation.setting import UnsuitedError
@@ -123,7 +124,7 @@ def _prover(hypotheses: tuple[Term, ...]) -> Prover:
 
 
 def _from_facts(facts: Sequence[Term], goal: Term) -> Theorem | None:
-    return prove(facts, goal, _PATIENCE)
+    return directly(facts, goal) or prove(facts, goal, _PATIENCE)
 
 
 def confirmed(sequent: Sequent, candidate: Counterexample | WorstCase) -> Counterexample | WorstCase | None:

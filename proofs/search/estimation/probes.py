@@ -8,7 +8,8 @@ monotone and Lipschitz, gets more than the inequalities between two points.
 
 from fractions import Fraction
 from itertools import combinations
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -26,6 +27,7 @@ _PROBE = Symbol("#probe", VECTOR, role="extra")
 _FEW = 4  # points. The threes of more would cost far more than the first program
 _STARTS = 3
 _GRID = 128  # the denominator of a point's coefficients
+_ENOUGH = 1e-7  # a step of the search that gains less is its last
 _CLEAR = 1e-6  # a violation, relative to the size of the worst case
 
 
@@ -53,6 +55,7 @@ def gaps(program: Program, solution: Solution) -> list[tuple[Owner, int]]:
     return found
 
 
+@np.errstate(all="ignore")
 def _gap(program: Program, solution: Solution, probe: int, rows: list[Row]) -> int | None:
     from scipy.optimize import minimize  # few claims come here, and it is slow to load
 
@@ -62,9 +65,9 @@ def _gap(program: Program, solution: Solution, probe: int, rows: list[Row]) -> i
     if quadratics is None:
         return None
     guesses = (np.cos((np.arange(len(rows)) + 7.0 * n + 1) ** 2) + 1.1 for n in range(_STARTS))
-    found = (minimize(lambda x: _saddle(quadratics, gram, x)[:2], x, method="L-BFGS-B", jac=True) for x in guesses)
-    best = min(found, key=lambda result: result.fun)
-    return _point(program, solution, _saddle(quadratics, gram, best.x)[2]) if best.fun < -_CLEAR else None
+    saddle = _Saddle(quadratics, gram)
+    best = min((minimize(saddle, x, method="L-BFGS-B", jac=True, tol=_ENOUGH) for x in guesses), key=attrgetter("fun"))
+    return _point(program, solution, saddle.point(best.x)) if best.fun < -_CLEAR else None
 
 
 def _probe_rows(situation: Situation, owner: Owner) -> tuple[int, list[Row]]:
@@ -92,26 +95,42 @@ def _quadratics(program: Program, gram: Floats, values: Floats, probe: int, rows
     return Quadratics(*((part.T / sizes).T for part in parts))
 
 
-@np.errstate(all="ignore")
-def _saddle(rows: Quadratics, gram: Floats, roots: Floats) -> tuple[float, Floats, Floats]:
-    """For weights in proportion to the squares of these roots: the value there, its gradient, and z."""
-    squares, up, down = roots**2, rows.heights > 0, rows.heights < 0
-    scales, sides = np.full(len(roots), 1 / squares.sum()), [~(up | down)]
-    if up.any():
-        sides = [up, down]
-        for side in sides:
-            scales[side] = 1 / (squares[side] @ abs(rows.heights[side]))
-    weights = squares * scales
-    curvature, tilt = np.tensordot(weights, rows.curvatures, 1), np.tensordot(weights, rows.tilts, 1)
-    if not (curvature[1, 1] < 0 and np.linalg.det(curvature) < 0):  # concave in u, and then convex in z
-        return 1e3, roots, tilt[0]
-    at = -np.linalg.solve(curvature, tilt)
-    each = rows.levels + np.tensordot(rows.tilts, 2 * at @ gram) + np.tensordot(rows.curvatures, at @ gram @ at.T)
-    slopes = each.copy()
-    for side in sides:
-        slopes[side] -= (weights[side] @ each[side]) * (abs(rows.heights[side]) if up.any() else 1)
-    size = np.trace(gram)
-    return float(weights @ each) / size, 2 * roots * scales * slopes / size, at[0]
+class _Saddle:
+    """The value at the saddle point of a combination of the rows, as a function of the roots of its weights."""
+
+    def __init__(self, rows: Quadratics, gram: Floats) -> None:
+        self._rows, size = rows, np.trace(gram)
+        up, down = rows.heights > 0, rows.heights < 0
+        # The weights on each side add up to 1, so that f(z) cancels.
+        self._sides = np.array([up, down]) if up.any() else np.ones((1, len(up)), dtype=bool)
+        self._sizes = self._sides * (abs(rows.heights) if up.any() else 1.0)
+        self._others = ~self._sides.any(axis=0)
+        self._levels, self._curvatures = rows.levels / size, rows.curvatures.reshape(-1, 4)
+        self._tilts, self._gram = rows.tilts.reshape(len(up), -1), gram / size
+
+    def __call__(self, roots: Floats) -> tuple[float, Floats]:
+        """With its gradient."""
+        scales, at = self._solved(roots)
+        if at is None:
+            return 1e3, roots
+        weights, image = roots * roots * scales, at @ self._gram
+        each = self._levels + self._tilts @ (2 * image).ravel() + self._curvatures @ (image @ at.T).ravel()
+        slopes = each - (self._sides @ (weights * each)) @ self._sizes
+        return float(weights @ each), 2 * roots * scales * slopes
+
+    def point(self, roots: Floats) -> Floats:
+        """z, in the basis, where there is a saddle."""
+        return cast("Floats", self._solved(roots)[1])[0]
+
+    def _solved(self, roots: Floats) -> tuple[Floats, Floats | None]:
+        squares = roots * roots
+        scales = (1 / (self._sizes @ squares)) @ self._sides + self._others / squares.sum()
+        weights = squares * scales
+        a, b, _, c = (weights @ self._curvatures).tolist()
+        if not (c < 0 and a * c < b * b):  # concave in u, and then convex in z
+            return scales, None
+        inverse = np.array([[c, -b], [-b, a]]) / (b * b - a * c)
+        return scales, inverse @ (weights @ self._tilts).reshape(2, -1)
 
 
 def _point(program: Program, solution: Solution, coefficients: Floats) -> int:
