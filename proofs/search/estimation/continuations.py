@@ -37,6 +37,8 @@ def _way(hypothesis: Term) -> tuple[Term, Term, Term | None] | None:
     if hypothesis.op != "forall" or hypothesis.symbol.sort is not INT or hypothesis.random:
         return None
     k, parts = hypothesis.symbol, [clause for clause in clauses(hypothesis) if not definition(clause)]
+    if not parts:
+        return None
     for formula in (hypothesis, _without_uniqueness(hypothesis)):
         point = touching_point(clauses(formula)[-1])
         with suppress(KernelError):

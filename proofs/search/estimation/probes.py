@@ -27,7 +27,7 @@ _PROBE = Symbol("#probe", VECTOR, role="extra")
 _FEW = 4  # points. The threes of more would cost far more than the first program
 _STARTS = 3
 _GRID = 128  # the denominator of a point's coefficients
-_ENOUGH = 1e-7  # a step of the search that gains less is its last
+_ENOUGH = 1e-5  # a step of the search that gains less is its last
 _CLEAR = 1e-6  # a violation, relative to the size of the worst case
 
 

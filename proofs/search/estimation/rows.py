@@ -15,6 +15,7 @@ from proofs.search.estimation.situation import Choice, Instance, Situation, Use
 from proofs.search.estimation.theory import extreme_bounds, interpolates
 
 _FEW = 30  # rows. Up to here the solver gains nothing from starting on some of them
+_SOME, _SHARE = 80, 1.5  # nor up to so many, if they are at most so many times the first
 
 
 class Row(NamedTuple):
@@ -39,7 +40,10 @@ class Rows:
 
     @cached_property
     def few(self) -> bool:
-        return sum(prod(map(len, choices)) for choices in self._choices if len(choices) > 1) <= _FEW
+        """Whether there are few in all, or few more than the `first`."""
+        pairs = [pair for pair in zip(self.instances, self._choices, strict=True) if len(pair[1]) > 1]
+        every = sum(prod(map(len, choices)) for _, choices in pairs)
+        return every <= _FEW or (every <= _SOME and every <= _SHARE * sum(len([*self._near(*p)]) for p in pairs))
 
     def first(self) -> list[Row]:
         """Most proofs need only pairs of consecutive points, and pairs with a minimiser."""

@@ -17,6 +17,7 @@ _GAP = 1e-10  # relative; floats go no further
 _FAIR = 1e-7  # an error that still gives narrow bounds
 _ROUNDS = 12
 _FEW = 120  # rows. A small program with no more is solved on all of them at once
+_TOGETHER = 0.03
 _CLEAR = 1e-16  # an excess that rounding is unlikely to undo
 
 
@@ -57,12 +58,23 @@ class Solution:
         inner = small.inner(self.face, self.path[-1])
         return [*([inner] if inner else interior.solve(self.face, _FAIR)), *self.path]
 
-    @cached_property
+    @property
     def tight(self) -> Mask:
-        """The rows that the worst cases meet with equality."""
+        """The rows that a proof uses."""
+        return self._leanings > 1
+
+    @property
+    def reached(self) -> Mask:
+        """The rows that the worst cases meet with equality. In some, the slack and the multiplier fade together."""
+        return self._leanings > (1 if self.rough else _TOGETHER)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _leanings(self) -> Floats:
+        """Each row's multiplier over its slack, both relative to the others."""
         last = self.path[-1]
         size = max(last.gram.trace(), abs(last.free).max(initial=0))
-        return np.asarray(abs(last.multipliers) / abs(last.multipliers).max() > last.slacks / size)[1:]
+        return np.asarray(abs(last.multipliers) / abs(last.multipliers).max() / abs(last.slacks / size))[1:]
 
     @cached_property
     def residual(self) -> Floats:

@@ -125,7 +125,8 @@ def _interpolation(context: Context, f: Symbol, touching: Sequence[Tangent]) -> 
     """For each member of a family: the best parabola below it at x meets the one above it at y, at their closest."""
     below = [t for t in touching if t.weight > 0]
     upper = next((t for t in touching if t.weight < 0), None)
-    convex = [t for t in below if context.side_condition(le(0, t.curvature))]
+    signs = context.knowing(lambda fact: not heavy(fact))
+    convex = [t for t in below if signs.side_condition(le(0, t.curvature))]
     lower = next((t for t in convex if normal(t.curvature)), next(iter(convex or below), None))
     if lower and upper:
         i, x, y, m, width = _I(), _X(), _Y(), lower.curvature, upper.curvature - lower.curvature
@@ -134,7 +135,7 @@ def _interpolation(context: Context, f: Symbol, touching: Sequence[Tangent]) -> 
         z, room = y - rest / width, rules.assume(lt(0, width))
         rows = [(lift(2 / abs(t.weight)), (room, t.at([i], at, z))) for t, at in ((lower, x), (upper, y))]
         theorem = combine(le(inner(rest, rest), 2 * width * gap), tuple(rows), ())
-        theorem = closed(context.supposing(room.conclusion).settle(theorem), [_X, _Y])
+        theorem = closed(signs.supposing(room.conclusion).settle(theorem), [_X, _Y])
         yield closed(theorem, [_I], [room.conclusion])
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, compress
 from math import frexp, isqrt
 from operator import mul
 from typing import NamedTuple, cast
@@ -46,7 +46,7 @@ def exact(program: Program, solution: Solution, span: Span) -> Worst | None:
     if not span.vectors:
         return None
     gram, values, unit = _normalised(program, solution)
-    tight = [program.rows[key].form for key, active in zip(solution.face.keys, solution.tight, strict=True) if active]
+    tight = [program.rows[key].form for key in compress(solution.face.keys, solution.reached.tolist())]
     pairs = list(combinations_with_replacement(range(len(span.pivots)), 2))
     guess = np.array([*(gram[span.pivots[a], span.pivots[b]] for a, b in pairs), *values])
     targets = [row.form for row in program.rows[: program.targets]]
