@@ -37,12 +37,11 @@ def interval(instance: World, region: Symbol) -> Term:
     return conjunction(le(length(min(ends), instance), X()), le(X(), length(max(ends), instance))) if ends else TRUE
 
 
-def pieces_of(instance: World, function: Function) -> list[Sample]:
+def pieces_of(instance: World, function: Function) -> list[interpolants.Sample]:
     """The pᵢ, sᵢ and ℓᵢ(0) of `interpolants.py`."""
     values, (low, high, planes) = instance.values, function
     samples = [interpolants.Sample(values.points[p], values.points.of(g), values.value(h)) for p, g, h, _ in planes]
-    found = interpolants.pieces(samples, values.metric, low, 0 if high is None else Fraction(1, high - low))
-    return [Sample(point.entries, slope.entries, height) for point, slope, height in found]
+    return interpolants.pieces(samples, values.metric, low, 0 if high is None else Fraction(1, high - low))
 
 
 def is_cornered(shape: Shape, function: Function) -> bool:
@@ -50,11 +49,13 @@ def is_cornered(shape: Shape, function: Function) -> bool:
     return function.high is not None and (bool(function.low) or shape.coercive)
 
 
-def on_the_line(instance: World, shape: Shape, function: Function) -> Term:
+def on_the_line(instance: World, shape: Shape, function: Function, found: Sequence[interpolants.Sample]) -> Term:
     """The value at X."""
     (low, high, _), square = function, Fraction(instance.metric[0])
     floor = instance.number(shape.floor) if shape.floor else None
-    polygon = _polygon(pieces_of(instance, function), floor, square, upright=is_cornered(shape, function))
+    polygon = _polygon(
+        [Sample(p.entries, s.entries, b) for p, s, b in found], floor, square, upright=is_cornered(shape, function)
+    )
     reach = 0 if high is None else Fraction(1, high - low)
     pieces = [
         Piece(lift(p.a + low), lift(p.b), lift(p.c * square), None if p.end is None else length(p.end, instance))

@@ -1,15 +1,18 @@
 """A worst case that is a table, in words and numbers. `kernel/run/interpolants.py` says how its maps are made."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from decimal import Context
+from decimal import Decimal
 from fractions import Fraction
-from math import log10
+from functools import cached_property, lru_cache
+from math import inf, log10
+from operator import mul
 
 from proofs.falsify.description import Description, listed, sides_of
 from proofs.falsify.envelopes import interval, is_cornered, length, on_the_line, pieces_of
 from proofs.falsify.tidying import tidy
 from proofs.kernel.run.balls import Ball, Real
-from proofs.kernel.run.interpolants import Vector
+from proofs.kernel.run.interpolants import Sample
+from proofs.kernel.run.points import Point
 from proofs.kernel.run.world import World, world
 from proofs.kernel.verdict import WorstCase
 from proofs.logic.build import ONE
@@ -75,7 +78,7 @@ def in_words(sequent: Sequent, worst: WorstCase) -> str:
     """The whole instance if it is short, and otherwise what kind of instance it is."""
     writer, dimension = _Writer(sequent, worst, text), f"in dimension {len(worst.table.metric)}"
     place = "" if writer.exact else f"{dimension} and to {writer.digits} digits, "
-    if len(whole := place + listed(writer.values())) <= _ROOM:
+    if len(whole := place + listed(writer.values(room=_ROOM - len(place)))) <= _ROOM:
         return whole
     outline = listed(dict((*writer.outline(), *writer.settings())))
     return ", ".join(filter(None, (dimension, outline, "with the numbers in the certificate")))
@@ -107,19 +110,29 @@ class _Writer:
         self.functions.sort(key=lambda entry: (entry[0].symbol.name, [n.value for n in entry[1]]))
         self.operators = [s for s in self.shapes if s.role in ("operator", "graph")]
         self.sets = [s for s in self.shapes if s.sort is BOOL and s not in self.operators]
-        numbers = [x for _, value in self.table.values for x in value]
-        numbers += [x for *_, f in self.functions for p, s, b in pieces_of(instance, f) for x in (*p, *s, b)]
-        vectors = [value for term, value in self.table.values if term.sort is VECTOR]
+        vectors = [list(map(float, value)) for term, value in self.table.values if term.sort is VECTOR]
         far = max((self._inner(v, v) for v in vectors), default=0)
         self.digits = min(_PLACES + int(log10(max(far, 1))), _MOST_PLACES)  # large numbers may nearly cancel
-        short = not any(isinstance(x, Ball) or x.denominator.bit_length() > _LONGEST for x in numbers)
-        self.exact = short and len(self.units) == 1 and not (self.operators or self.table.matrices)
+        self.exact = len(self.units) == 1 and not (self.operators or self.table.matrices) and self._is_short()
 
-    def values(self) -> dict[str, str]:
+    @cached_property
+    def pieces(self) -> list[list[Sample]]:
+        """Of each function."""
+        return [pieces_of(self.instance, function) for *_, function in self.functions]
+
+    def _is_short(self) -> bool:
+        numbers = [x for _, value in self.table.values for x in value]
+        numbers += [x for pieces in self.pieces for p, s, b in pieces for x in (*p.entries, *s.entries, b)]
+        return not any(isinstance(x, Ball) or x.denominator.bit_length() > _LONGEST for x in numbers)
+
+    def values(self, room: float = inf) -> dict[str, str]:
+        """The functions' numbers come last, and are left out if the others already take more than `room`."""
         if self.exact:
             return dict((*self._on_the_line(), *self.settings(), *self._atoms()))
-        entries = (*self.outline(), *self.settings(), *self._sets(), *self._atoms(), *self._data())
-        return {name: value.replace("−", "-") if self.write is latex else value for name, value in entries}
+        entries = dict((*self.outline(), *self.settings(), *self._sets(), *self._atoms()))
+        if len(listed(entries)) <= room:
+            entries.update(self._data())
+        return {name: value.replace("−", "-") if self.write is latex else value for name, value in entries.items()}
 
     def settings(self) -> Entries:
         """What the table defines and the claim does not: parameters, step sizes, a function made from others."""
@@ -143,8 +156,9 @@ class _Writer:
         yield from ((self._name(region), self._hull(region, "some points")) for region in self.sets)
 
     def _on_the_line(self) -> Entries:
-        for shape, index, function in self.functions:
-            yield self.write(shape.symbol(*index, _POINT)), self.write(on_the_line(self.instance, shape, function))
+        for (shape, index, function), pieces in zip(self.functions, self.pieces, strict=True):
+            formula = on_the_line(self.instance, shape, function, pieces)
+            yield self.write(shape.symbol(*index, _POINT)), self.write(formula)
         yield from ((self.write(region(_POINT)), self.write(interval(self.instance, region))) for region in self.sets)
 
     def _operator(self, operator: Symbol) -> str:
@@ -159,7 +173,7 @@ class _Writer:
 
     def _sets(self) -> Entries:
         for region in self.sets:
-            members = (self.instance.values.vector(leaf) for (leaf,) in self.instance.maps.members[region])
+            members = (_floats(self.instance.values.points[leaf]) for (leaf,) in self.instance.maps.members[region])
             points = ", ".join(dict.fromkeys(map(self._vector, members)))
             yield self._name(region), self._hull(region, points)
 
@@ -170,11 +184,11 @@ class _Writer:
         """On the line the maps are written out, and so only the free symbols are needed."""
         run, values = self.instance.run, self.instance.values
         atoms = [term for term, value in (*self.table.values, *self.table.solved) if value]
-        for term in sorted(atoms, key=lambda term: (len(list(subterms(term))), text(term))):
+        for term in sorted(atoms, key=_simplicity):
             leaf = run.leaf(term)
             if not self.exact:
                 shown = (
-                    self._vector(values.vector(leaf))
+                    self._vector(_floats(values.points[leaf]))
                     if term.sort is VECTOR
                     else self._decimal(float(values.real(leaf)))
                 )
@@ -191,13 +205,18 @@ class _Writer:
                 for row, unit in zip(rows, self.units, strict=True)
             )
             yield self.write(symbol()), f"({', '.join(scaled)})"
-        for shape, index, function in self.functions:
-            found, name = pieces_of(self.instance, function), self._name(shape.symbol, *index)
+        for (shape, index, function), found in zip(self.functions, self.pieces, strict=True):
+            name, slopes = self._name(shape.symbol, *index), [_floats(piece.slope) for piece in found]
+            heights = [float(piece.value) for piece in found]
             if is_cornered(shape, function):
-                kind, pairs = "corners", [(p, float(b) + self._inner(s, p)) for p, s, b in found]
+                points = [_floats(piece.point) for piece in found]
+                kind, pairs = (
+                    "corners",
+                    [(p, b + self._inner(s, p)) for p, s, b in zip(points, slopes, heights, strict=True)],
+                )
             else:
-                kind, pairs = "slopes", [(s, float(b)) for _, s, b in found]
-                pairs += [((0,) * len(self.units), float(self.instance.number(shape.floor)))] if shape.floor else []
+                kind, pairs = "slopes", list(zip(slopes, heights, strict=True))
+                pairs += [([0.0] * len(self.units), float(self.instance.number(shape.floor)))] if shape.floor else []
             shown = dict.fromkeys(f"({self._vector(vector)}, {self._decimal(height)})" for vector, height in pairs)
             yield self._words(kind, f=name), ", ".join(shown)
 
@@ -220,16 +239,28 @@ class _Writer:
     def _factor(self, value: Fraction) -> str:
         return "" if lift(value) is ONE else self._number(value)
 
-    def _vector(self, coordinates: Vector) -> str:
-        return self._row([float(x) * unit for x, unit in zip(coordinates, self.units, strict=True)])
+    def _vector(self, coordinates: Sequence[float]) -> str:
+        return self._row(list(map(mul, coordinates, self.units)))
 
-    def _inner(self, u: Vector, v: Vector) -> float:
-        return sum(float(a) * float(b) * unit**2 for a, b, unit in zip(u, v, self.units, strict=True))
+    def _inner(self, u: Sequence[float], v: Sequence[float]) -> float:
+        return sum([a * b * unit**2 for a, b, unit in zip(u, v, self.units, strict=True)])
 
     def _row(self, entries: Sequence[float]) -> str:
         least = max(1e-4, *map(abs, entries)) / 10**self.digits
-        return f"({', '.join(self._decimal(x if abs(x) > least else 0.0) for x in entries)})"
+        return f"({', '.join([self._decimal(x) if abs(x) > least else '0' for x in entries])})"
 
     def _decimal(self, value: float) -> str:
-        rounded = Context(prec=self.digits).create_decimal_from_float(value if abs(value) > 1e-12 else 0.0)
-        return format(rounded.normalize(), "f").replace("-", "−")
+        rounded = f"{value:.{self.digits}g}" if abs(value) > 1e-12 else "0"
+        return (format(Decimal(rounded), "f") if "e" in rounded else rounded).replace("-", "−")
+
+
+def _floats(point: Point) -> list[float]:
+    """Its coordinates. A quotient of integers is rounded as its fraction would be, and needs no gcd."""
+    if all(type(x) is int for x in point.numerators):
+        return [x / point.denominator for x in point.numerators]
+    return list(map(float, point.entries))
+
+
+@lru_cache(maxsize=1024)
+def _simplicity(term: Term) -> tuple[int, str]:
+    return len(list(subterms(term))), text(term)

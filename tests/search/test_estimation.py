@@ -7,7 +7,7 @@ import proofs
 from proofs.engine.catalogue import load_document
 from proofs.engine.minimise import replayed
 from proofs.engine.task import Task
-from proofs.falsify.envelopes import X, length, on_the_line
+from proofs.falsify.envelopes import X, length, on_the_line, pieces_of
 from proofs.kernel.certificate import load
 from proofs.kernel.instance import Instance, decide
 from proofs.kernel.run.world import world
@@ -329,7 +329,8 @@ def test_the_function_that_is_shown_has_the_values_of_the_table(name):
     result = check({**EXACT[name][0], "minimise": "C"})
     instance = world(table := load(json.loads(result.certificate)["below"]).table)
     (shape,), run = table.shapes, instance.run
-    shown = on_the_line(instance, shape, instance.maps.functions[shape.symbol, ()])
+    function = instance.maps.functions[shape.symbol, ()]
+    shown = on_the_line(instance, shape, function, pieces_of(instance, function))
     heights = [(term, value) for term, value in table.values if (term.op, term.data) == ("symbol", shape.symbol)]
     assert len(heights) > 3
     for term, (height,) in heights:
