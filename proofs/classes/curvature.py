@@ -7,6 +7,7 @@ So tangents, chords, monotone gradients, cocoercivity and bounds on the Hessian 
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from proofs.classes.linear import grouped
@@ -20,6 +21,7 @@ from proofs.logic.substitution import substitute
 from proofs.logic.terms import REAL, VECTOR, Symbol, Term, lift, make, subterms
 
 _LAMBDA, _TILT, _LEVEL = Symbol("#λ", REAL)(), Symbol("#b", VECTOR)(), Symbol("#c", REAL)()
+_OF_THE_QUADRATIC = _LAMBDA.free | _TILT.free | _LEVEL.free
 _DIRECTION = Symbol("#e", VECTOR)()
 
 
@@ -45,6 +47,7 @@ def _sides(margin: Term, signs: Signs) -> list[Term]:
     return [margin]
 
 
+@lru_cache(maxsize=4096)
 def _condition(clause: Clause, margin: Term, subject: Symbol) -> Condition | None:
     vectors = [v for v in clause.variables if v.sort is VECTOR]
     sample = {v: lift(n * n) * _DIRECTION for n, v in enumerate(vectors)}
@@ -56,18 +59,20 @@ def _condition(clause: Clause, margin: Term, subject: Symbol) -> Condition | Non
     if any(simplify(substitute(guard, sample)) is not TRUE for guard in guards):
         return None
     on_quadratic = _on_quadratic(margin, subject)
-    general, sampled = _by_powers(on_quadratic), _by_powers(substitute(on_quadratic, sample))
-    if general is None or sampled is None or not any(sampled[1:]):
+    sampled = _by_powers(substitute(on_quadratic, sample))
+    if sampled is None or not any(sampled[1:]) or (general := _by_powers(on_quadratic)) is None:
         return None
-    if any(a * d - b * c for a, b in zip(general, sampled, strict=True) for c, d in zip(general, sampled, strict=True)):
+    c, d = next((c, d) for c, d in zip(general, sampled, strict=True) if d)
+    if any(a * d - b * c for a, b in zip(general, sampled, strict=True) if a is not c and (a or b)):
         return None  # the points matter in more than a common factor
     for unit in (ONE, norm(_DIRECTION), norm(_DIRECTION) ** 2):
-        parts = [part * normal(unit).reciprocal() for part in sampled]
+        parts = [part and part * normal(unit).reciprocal() for part in sampled]
         if not any(t.sort is VECTOR for part in parts for t in subterms(*part.atoms())):
             return Condition(*parts)
     return None
 
 
+@lru_cache(maxsize=4096)
 def _on_quadratic(term: Term, subject: Symbol) -> Term:
     if term.op == "apply" and term.args[0].op == "symbol" and term.args[0].symbol.name == subject.name:  # its Hessian
         return _LAMBDA * _on_quadratic(term.body, subject)
@@ -81,7 +86,7 @@ def _on_quadratic(term: Term, subject: Symbol) -> Term:
 
 def _by_powers(term: Term) -> list[Ratio] | None:
     """The coefficients of 1, λ, |λ| and λ², if λ occurs in no other way, and neither b nor c does."""
-    groups = grouped(normal(term), lambda atom: not atom.free.isdisjoint((_LAMBDA + _LEVEL).free | _TILT.free))
+    groups = grouped(normal(term), lambda atom: not atom.free.isdisjoint(_OF_THE_QUADRATIC))
     powers = [(), ((_LAMBDA, 1),), ((absolute(_LAMBDA), 1),), ((_LAMBDA, 2),)]
     return [groups.get(power, Ratio({})) for power in powers] if set(groups) <= set(powers) else None
 

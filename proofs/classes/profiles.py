@@ -51,6 +51,7 @@ def _properties(hypotheses: tuple[Term, ...]) -> dict[Clause, tuple[Property, ..
     return {clause: found for clause in universal if (found := _read(clause, signs))}
 
 
+@lru_cache(maxsize=1024)
 def _signs(hypotheses: tuple[Term, ...]) -> Signs:
     """From the inequalities between constants, and between the constants of a family's members."""
     plain = (c for h in hypotheses for c in clauses(h) if all(v.sort is INT for v in c.variables))

@@ -62,12 +62,20 @@ def lemmas() -> list[Lemma]:
     return [lemma for path in files() for lemma in entries(path) if "cited" in lemma.table or lemma.path.exists()]
 
 
+@cache
 def with_role(role: str) -> list[Lemma]:
     return [lemma for lemma in lemmas() if lemma.table.get("role") == role]
 
 
+@cache
 def with_triggers() -> list[Lemma]:
     return [lemma for lemma in lemmas() if "triggers" in lemma.table]
+
+
+def look_again() -> None:
+    """After a certificate was written or removed."""
+    for listing in (lemmas, with_role, with_triggers):
+        listing.cache_clear()
 
 
 @cache

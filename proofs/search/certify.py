@@ -59,7 +59,7 @@ def main(names: list[str]) -> int:
         lemma.path.unlink(missing_ok=True)
     failures = 0
     for lemma in waiting:
-        library.lemmas.cache_clear()
+        library.look_again()
         result = proof_of(lemma)
         if isinstance(result, Theorem):
             lemma.path.write_text(json.dumps(certificate.dump(result), separators=(",", ":")) + "\n", encoding="utf-8")

@@ -11,11 +11,13 @@ from proofs.logic.substitution import substitute
 from proofs.logic.terms import REAL, VECTOR, Symbol, Term
 from proofs.search.matching import block
 
+Match = tuple[tuple[int, ...], dict[Symbol, Term]]
+
 _SCALE = Symbol("?scale", REAL)
 
 
 @cache
-def match(pattern: Term, fact: Term) -> tuple[tuple[int, ...], dict[Symbol, Term]] | None:
+def match(pattern: Term, fact: Term) -> Match | None:
     """An order of the pattern's variables, and values of its unknowns, that make it a multiple of the fact.
 
     The unknowns are the reals whose names start with "?".

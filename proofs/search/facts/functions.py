@@ -17,7 +17,7 @@ from proofs.logic.substitution import Lambda, open_binder, substitute
 from proofs.logic.terms import MATRIX, REAL, VECTOR, SortError, Symbol, Term, subterms
 from proofs.search import fitting
 from proofs.search.context import EASY, USUAL, Context
-from proofs.search.derived import for_all, restated, split
+from proofs.search.derived import every, for_all, restated, split
 from proofs.search.facts.atoms import instance
 from proofs.search.facts.equations import oriented
 from proofs.search.matching import block, ground_terms
@@ -59,10 +59,10 @@ def _saturate(
     derived = gradients + [r for u in universals for r in _rewritten(context, u, identities)]
     derived += [part for u in universals for part in _distributed(context, u)]
     derived += [usual for u in universals for usual in _respelled(context, u)]
-    facts, tried = [*universals, *derived], set()
+    facts, tried = [*universals, *derived], set[object]()
     used: list[Theorem] = []
     for role in roles:
-        while new := [m for m in _matches(role, facts) if m[:2] not in tried]:
+        while new := list(_matches(role, facts, tried)):
             for lemma, chosen, values, orders in new:
                 tried.add((lemma, chosen))
                 if conclusion := _apply(context, lemma, values, dict(zip(orders, chosen, strict=True))):
@@ -76,19 +76,25 @@ Orders = tuple[tuple[int, tuple[int, ...]], ...]  # each universal premise's pos
 
 
 def _matches(
-    role: str, facts: Sequence[Theorem]
+    role: str, facts: Sequence[Theorem], tried: set[object]
 ) -> Iterator[tuple[library.Lemma, tuple[Theorem, ...], dict[Symbol, Lambda], Orders]]:
     """A weak lemma is passed over if a fact of its conclusion's shape is known."""
     for lemma, subjects in _subjects(role, facts):
         names, premises, conclusion = _with_unknowns(lemma, subjects)
-        if role == "weak function" and any(fitting.match(conclusion, fact.conclusion) for fact in facts):
+        options = every(_fitting(premise, facts) or None for premise in premises.values())
+        choices = () if options is None else product(*options)
+        untried = [choice for choice in choices if (lemma, tuple(fact for fact, _ in choice)) not in tried]
+        if not untried or (role == "weak function" and _fitting(conclusion, facts)):
             continue
-        options = [[(f, m) for f in facts if (m := fitting.match(p, f.conclusion))] for p in premises.values()]
-        for choice in product(*options):
+        for choice in untried:
             found = {unknown: value for _, (_, values) in choice for unknown, value in values.items()}
             values = {s: Lambda(v.parameters, substitute(v.body, found)) for s, v in names.items()}
             orders = tuple((n, order) for n, (_, (order, _)) in zip(premises, choice, strict=True))
             yield lemma, tuple(fact for fact, _ in choice), values, orders
+
+
+def _fitting(pattern: Term, facts: Sequence[Theorem]) -> list[tuple[Theorem, fitting.Match]]:
+    return [(fact, found) for fact in facts if (found := fitting.match(pattern, fact.conclusion))]
 
 
 def _subjects(role: str, facts: Sequence[Theorem]) -> Iterator[tuple[library.Lemma, tuple[Symbol | Term, ...]]]:
@@ -96,11 +102,17 @@ def _subjects(role: str, facts: Sequence[Theorem]) -> Iterator[tuple[library.Lem
     maps = dict.fromkeys(f for fact in facts for f in _functions(fact.conclusion))
     matrices = dict.fromkeys(m for fact in facts for m in matrices_of(fact.conclusion))
     for lemma in library.with_role(role):
-        symbols = lemma.claim.sequent().symbols
-        count = sum(s.sort is MATRIX and not s.domain for s in symbols)
-        kind = "operator" if any(s.role == "operator" for s in symbols) else "C1"
+        count, kind = _speaks_of(lemma)
         alike = [(f,) for f in maps if f.role == kind]
         yield from ((lemma, chosen) for chosen in (permutations(matrices, count) if count else alike))
+
+
+@cache
+def _speaks_of(lemma: library.Lemma) -> tuple[int, str]:
+    """How many matrices, and the role of its map."""
+    symbols = lemma.claim.sequent().symbols
+    count = sum(s.sort is MATRIX and not s.domain for s in symbols)
+    return count, "operator" if any(s.role == "operator" for s in symbols) else "C1"
 
 
 @cache
