@@ -12,7 +12,7 @@ from itertools import count
 from proofs.budget import check_time
 from proofs.kernel import probability, rules
 from proofs.kernel.theorem import KernelError, Theorem
-from proofs.logic.build import FALSE, ZERO, conjuncts, fresh
+from proofs.logic.build import FALSE, ZERO, conjuncts, fresh, negation
 from proofs.logic.substitution import open_binder, substitute
 from proofs.logic.terms import INT, SortError, Symbol, Term
 from proofs.search.derived import first, next_integer, split
@@ -199,7 +199,11 @@ class Context:
         self.search.wishes.setdefault(formula, frozenset(self.assumptions))
 
     def side_condition(self, goal: Term) -> Theorem | None:
-        return self.prove(goal, EASY) or self.prove(goal, USUAL)
+        """One that is plainly false is not searched for: only a contradiction would give it."""
+        if theorem := self.prove(goal, EASY):
+            return theorem
+        is_false = goal.op in ("le", "lt") and not goal.random and self.prove(negation(goal), EASY)
+        return None if is_false else self.prove(goal, USUAL)
 
     def need(self, goal: Term, effort: int) -> Theorem:
         if (theorem := self.prove(goal, effort)) is None:

@@ -1,15 +1,17 @@
 """Goals with a connective or a quantifier, taken apart."""
 
 from proofs.kernel import probability, rules
+from proofs.kernel.arithmetic import modulo
 from proofs.kernel.theorem import Theorem
 from proofs.logic.build import FALSE, negation
 from proofs.logic.normal import normal
 from proofs.logic.substitution import open_binder
-from proofs.logic.terms import REAL, RELATIONS, Term
+from proofs.logic.terms import REAL, RELATIONS, VECTOR, Term
 from proofs.search.context import EASY, HARD, USUAL, Context
 from proofs.search.derived import by_contradiction, first, from_false, restated
 from proofs.search.estimation.cells import by_cells
 from proofs.search.inequalities.relations import by_cases, by_denial
+from proofs.search.matching import block
 
 
 def already_known(context: Context, goal: Term, effort: int) -> Theorem | None:
@@ -24,6 +26,23 @@ def already_known(context: Context, goal: Term, effort: int) -> Theorem | None:
     known = named if goal.op == "exists" else context.facts
     alike = (f for f in known if f.conclusion.op == goal.op and normal.canonical(f.conclusion) is wanted)
     return next((restated(goal, fact) for fact in alike), None)
+
+
+def at_chosen_subgradient(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """After g = ∇̃f(x), what is said of g for every point is said of ∇̃f(x) by the fact that defines it."""
+    if goal.op != "forall" or goal.symbol.sort is not VECTOR:
+        return None
+    for equation in (fact for fact in context.facts if fact.conclusion.op == "eq"):
+        slope = equation.conclusion.body
+        if slope.op != "symbol" or slope.symbol.role != "subgradient":
+            continue
+        form, sorts = modulo((equation,))[0], [*slope.symbol.domain, VECTOR]
+        for fact in context.facts:
+            if slope.symbol in fact.conclusion.free and [v.sort for v in block(fact.conclusion)[0]] == sorts:
+                instance = rules.specialise(fact, slope.args)
+                if form.canonical(instance.conclusion) is form.canonical(goal):
+                    return restated(goal, instance, (equation,))
+    return None
 
 
 def connective(context: Context, goal: Term, effort: int) -> Theorem | None:

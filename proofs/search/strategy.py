@@ -13,6 +13,7 @@ from proofs.search.tails.events import by_tail_bound
 
 TACTICS: tuple[Tactic, ...] = (
     goals.already_known,
+    goals.at_chosen_subgradient,
     relations.from_parameters,
     limits.about_limits,
     member_by_member,
