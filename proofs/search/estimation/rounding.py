@@ -55,7 +55,8 @@ def spans(program: Program, solution: Solution) -> Iterator[Span]:
         found = [_rational(row, own, tolerance) for row, own in zip(span, lengths, strict=True)]
         guess, doubts = [vector for vector, _ in found], [doubt for _, own in found for doubt in own]
         common = lcm(*[x.denominator for vector in guess for x in vector])
-        likely = (len(guess) == 1 and solution.rough) or 2 * sum(doubts) <= len(doubts)  # a line saves a solve
+        line = len(guess) == 1  # it is cheap to try, and may save solving again
+        likely = (line and solution.rough) or 2 * (sum(doubts) - line) <= len(doubts)
         if likely and guess not in seen and common ** max(len(guess), 2) <= SIMPLE**2:  # the values are longer still
             seen.append(guess)
             yield Span(guess, pivots)
