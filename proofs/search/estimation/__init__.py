@@ -10,7 +10,7 @@ coordinate_blocks.py                   the same for a function that is smooth bl
 setting.py                             the definitions that unroll the run
 plans.py, mentions.py, situation.py    the points at which each fact is taken
 rows.py, sharpening.py, blocks.py      the inequalities there; at points that the run lacks; of matrices
-probes.py                              further points, for a class that two points at a time do not describe
+probes.py, descent.py                  further points, for a class that two points at a time do not describe
 program.py, balance.py                 the same in floats
 face.py, symmetries.py                 some of its rows, as a solver wants them
 solving.py, small.py, interior.py      the optimum, on as few rows as will do

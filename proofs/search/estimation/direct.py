@@ -17,7 +17,8 @@ from proofs.logic.companions import owner_name
 from proofs.logic.polynomial import Ratio
 from proofs.logic.substitution import open_binder
 from proofs.logic.terms import REAL, VECTOR, Term, subterms
-from proofs.search.context import EASY, USUAL, Context, Search, StuckError
+from proofs.search.context import EASY, HARD, USUAL, Context, Search, StuckError
+from proofs.search.estimation.estimate import over_many_steps
 from proofs.search.facts.opening import Fact, facts_of, opened
 from proofs.search.fitting import coefficient_of
 from proofs.search.polynomials.evident import Evident
@@ -53,7 +54,18 @@ def _opened(context: Context, facts: list[Fact], goal: Term, equations: Equation
         return rules.discharge(premise, _opened(scope, facts, goal.body, equations))
     if goal.op != "le":
         raise StuckError(goal)
-    return context.settle(_combined(context, facts, goal, (*equations, *_unfoldings(facts, goal))))
+    with suppress(StuckError):
+        return context.settle(_combined(context, facts, goal, (*equations, *_unfoldings(facts, goal))))
+    return _estimated(context, facts, goal)
+
+
+def _estimated(context: Context, facts: list[Fact], goal: Term) -> Theorem:
+    """A bound on slopes alone that needs more than one fact, as for a block of coordinates, is a small program."""
+    of_slopes = [fact.theorem for fact in facts if not _has_heights(fact.theorem.conclusion)]
+    theorem = None if _has_heights(goal) else over_many_steps(context.scope(*of_slopes), goal, HARD)
+    if theorem is None:
+        raise StuckError(goal)
+    return theorem
 
 
 def _unfoldings(facts: list[Fact], goal: Term) -> Iterator[Theorem]:
@@ -72,7 +84,7 @@ def _combined(context: Context, facts: list[Fact], goal: Term, equations: Equati
                 rest = remainder
                 rows.append((ONE, (sign, instance)))
                 break
-    if any(map(_is_height, rest.atoms())):
+    if any(_is_height(atom) or (atom.op == "norm" and _owners(atom)) for atom in rest.atoms()):
         raise StuckError(goal)
     if rest.constant() is None:
         left = le(0, rest.term())
@@ -89,7 +101,7 @@ def _cancelling(
     lead, points = (heights or own)[0], dict.fromkeys(t.body for t in applied if owner_name(t.symbol) == owner)
     for fact in facts:
         body = fact.clause.body
-        if body.op != "le" or _owners(body) != [owner] or any(map(_is_height, subterms(body))) != bool(heights):
+        if body.op != "le" or _owners(body) != [owner] or _has_heights(body) != bool(heights):
             continue
         index = next(t.args[:-1] for t in applied if owner_name(t.symbol) == owner)
         for chosen in permutations(points, len(fact.clause.variables) - len(index)):
@@ -107,6 +119,10 @@ def _is_applied(term: Term) -> bool:
 
 def _is_height(term: Term) -> bool:
     return _is_applied(term) and term.sort is REAL
+
+
+def _has_heights(formula: Term) -> bool:
+    return any(map(_is_height, subterms(formula)))
 
 
 def _owners(term: Term) -> list[str]:

@@ -6,16 +6,18 @@ z. So z joins the run, and the bound falls. This is how a gradient-dominated fun
 monotone and Lipschitz, gets more than the inequalities between two points.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
-from operator import attrgetter
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from proofs.budget import check_time
 from proofs.kernel.run.leaves import Form
 from proofs.logic.terms import VECTOR, Symbol
+from proofs.search.estimation.descent import descend
+from proofs.search.estimation.face import Mask
 from proofs.search.estimation.mentions import Owner
 from proofs.search.estimation.program import Program
 from proofs.search.estimation.rows import Row, Rows
@@ -25,9 +27,8 @@ from proofs.search.polynomials.rational import Floats
 
 _PROBE = Symbol("#probe", VECTOR, role="extra")
 _FEW = 4  # points. The threes of more would cost far more than the first program
-_STARTS = 3
+_STARTS = 8
 _GRID = 128  # the denominator of a point's coefficients
-_ENOUGH = 1e-5  # a step of the search that gains less is its last
 _CLEAR = 1e-6  # a violation, relative to the size of the worst case
 
 
@@ -40,6 +41,7 @@ class Quadratics(NamedTuple):
     curvatures: Floats
 
 
+@np.errstate(all="ignore")
 def gaps(program: Program, solution: Solution) -> list[tuple[Owner, int]]:
     """Each map with a point, as a leaf, at which the worst case leaves it no value: one for any three that do."""
     live = {leaf for key in solution.face.keys for use in program.rows[key].uses for leaf in use.arguments}
@@ -47,27 +49,29 @@ def gaps(program: Program, solution: Solution) -> list[tuple[Owner, int]]:
     for owner, points in program.source.points.items():
         near = [point for point in points if point in live]
         if 2 <= len(near) <= _FEW and owner[0].role in ("C1", "operator"):
-            probe, rows = _probe_rows(program.source, owner)
-            for chosen in combinations(near, min(len(near), 3)):
-                own = [r for r in rows if all(a in (probe, *chosen) or a > 0 for u in r.uses for a in u.arguments)]
-                point = _gap(program, solution, probe, own)
-                found += [(owner, point)] if point and point not in points else []
+            found += [(owner, point) for point in _gaps(program, solution, owner, near) if point not in points]
     return found
 
 
-@np.errstate(all="ignore")
-def _gap(program: Program, solution: Solution, probe: int, rows: list[Row]) -> int | None:
-    from scipy.optimize import minimize  # few claims come here, and it is slow to load
-
+def _gaps(program: Program, solution: Solution, owner: Owner, near: list[int]) -> Iterator[int]:
     check_time(1e-2)
+    probe, rows = _probe_rows(program.source, owner)
+    rows = [row for row in rows if _is_within(row, {probe, *near})]
     gram, values = solution.gram * np.outer(program.lengths, program.lengths), solution.values * program.heights
-    quadratics = _quadratics(program, gram, values, probe, rows) if rows else None
-    if quadratics is None:
-        return None
-    guesses = (np.cos((np.arange(len(rows)) + 7.0 * n + 1) ** 2) + 1.1 for n in range(_STARTS))
-    saddle = _Saddle(quadratics, gram)
-    best = min((minimize(saddle, x, method="L-BFGS-B", jac=True, tol=_ENOUGH) for x in guesses), key=attrgetter("fun"))
-    return _point(program, solution, saddle.point(best.x)) if best.fun < -_CLEAR else None
+    if not rows or (quadratics := _quadratics(program, gram, values, probe, rows)) is None:
+        return
+    threes = [{probe, *chosen} for chosen in combinations(near, min(len(near), 3))]
+    used = np.array([[_is_within(row, points) for row in rows] for points in threes])
+    guesses = np.cos((np.arange(len(rows)) + 7.0 * np.arange(_STARTS)[:, None] + 1) ** 2) + 1.1
+    saddles = _Saddles(quadratics, gram)
+    roots, lows = descend(saddles, (used[:, None] * guesses).reshape(-1, len(rows)))  # a root of 0 stays 0
+    for own, low in zip(np.split(roots, len(threes)), np.split(lows, len(threes)), strict=True):
+        if low.min() < -_CLEAR:
+            yield _point(program, solution, saddles.points(own)[low.argmin()])
+
+
+def _is_within(row: Row, points: set[int]) -> bool:
+    return all(leaf in points or leaf > 0 for use in row.uses for leaf in use.arguments)
 
 
 def _probe_rows(situation: Situation, owner: Owner) -> tuple[int, list[Row]]:
@@ -95,42 +99,40 @@ def _quadratics(program: Program, gram: Floats, values: Floats, probe: int, rows
     return Quadratics(*((part.T / sizes).T for part in parts))
 
 
-class _Saddle:
-    """The value at the saddle point of a combination of the rows, as a function of the roots of its weights."""
+class _Saddles:
+    """The value at the saddle point of some combinations of the rows, from the roots of the weights of each."""
 
     def __init__(self, rows: Quadratics, gram: Floats) -> None:
-        self._rows, size = rows, np.trace(gram)
-        up, down = rows.heights > 0, rows.heights < 0
+        size, up, down = np.trace(gram), rows.heights > 0, rows.heights < 0
         # The weights on each side add up to 1, so that f(z) cancels.
-        self._sides = np.array([up, down]) if up.any() else np.ones((1, len(up)), dtype=bool)
+        self._sides = np.array([up, down] if up.any() else [np.ones(len(up))], dtype=float)
         self._sizes = self._sides * (abs(rows.heights) if up.any() else 1.0)
-        self._others = ~self._sides.any(axis=0)
+        self._others = 1 - self._sides.sum(axis=0)
         self._levels, self._curvatures = rows.levels / size, rows.curvatures.reshape(-1, 4)
         self._tilts, self._gram = rows.tilts.reshape(len(up), -1), gram / size
 
-    def __call__(self, roots: Floats) -> tuple[float, Floats]:
-        """With its gradient."""
-        scales, at = self._solved(roots)
-        if at is None:
-            return 1e3, roots
-        weights, image = roots * roots * scales, at @ self._gram
-        each = self._levels + self._tilts @ (2 * image).ravel() + self._curvatures @ (image @ at.T).ravel()
-        slopes = each - (self._sides @ (weights * each)) @ self._sizes
-        return float(weights @ each), 2 * roots * scales * slopes
+    def __call__(self, roots: Floats) -> tuple[Floats, Floats]:
+        """With the gradients. The value is infinite where there is no saddle."""
+        scales, weights, at, is_saddle = self._solved(roots)
+        images = at @ self._gram
+        products = (images @ at.transpose(0, 2, 1)).reshape(-1, 4)
+        each = self._levels + 2 * images.reshape(len(at), -1) @ self._tilts.T + products @ self._curvatures.T
+        slopes = each - (weights * each) @ self._sides.T @ self._sizes
+        return np.where(is_saddle, np.vecdot(weights, each), np.inf), 2 * roots * scales * slopes
 
-    def point(self, roots: Floats) -> Floats:
-        """z, in the basis, where there is a saddle."""
-        return cast("Floats", self._solved(roots)[1])[0]
+    def points(self, roots: Floats) -> Floats:
+        """Each z, in the basis."""
+        return self._solved(roots)[2][:, 0]
 
-    def _solved(self, roots: Floats) -> tuple[Floats, Floats | None]:
+    def _solved(self, roots: Floats) -> tuple[Floats, Floats, Floats, Mask]:
         squares = roots * roots
-        scales = (1 / (self._sizes @ squares)) @ self._sides + self._others / squares.sum()
+        scales = 1 / (squares @ self._sizes.T) @ self._sides + self._others / squares.sum(axis=1, keepdims=True)
         weights = squares * scales
-        a, b, _, c = (weights @ self._curvatures).tolist()
-        if not (c < 0 and a * c < b * b):  # concave in u, and then convex in z
-            return scales, None
-        inverse = np.array([[c, -b], [-b, a]]) / (b * b - a * c)
-        return scales, inverse @ (weights @ self._tilts).reshape(2, -1)
+        a, b, _, c = (weights @ self._curvatures).T
+        opposite = b * b - a * c  # of the determinant
+        inverses = (np.array([c, -b, -b, a]) / opposite).T.reshape(-1, 2, 2)
+        at = inverses @ (weights @ self._tilts).reshape(len(roots), 2, -1)
+        return scales, weights, at, (c < 0) & (opposite > 0)  # concave in u, and then convex in z
 
 
 def _point(program: Program, solution: Solution, coefficients: Floats) -> int:
