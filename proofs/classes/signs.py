@@ -26,6 +26,10 @@ class Signs:
         """1 if the value is not negative, −1 if it is not positive, 0 if it is zero, and None if that is not seen."""
         if not value:
             return 0
+        if self._termwise(value):
+            return 1
+        if self._termwise(-value):
+            return -1
         coefficient, monomial, primitive = value.content()
         factors = [Ratio({monomial: coefficient}), Ratio(dict(primitive))]
         factors += [Ratio(dict(factor)) for factor, power in value.denominator.items() if power % 2]
@@ -38,7 +42,7 @@ class Signs:
         return result
 
     def at_most(self, a: Term, b: Term) -> bool:
-        return self.sign(normal(b - a)) in (0, 1)
+        return a is b or self.sign(normal(b) - normal(a)) in (0, 1)
 
     def root(self, square: Ratio) -> Ratio:
         """The square root, with no root sign if the square is written as one."""

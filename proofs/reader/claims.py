@@ -43,6 +43,8 @@ class Layer(NamedTuple):
     prefix: str = ""  # names a context in messages
 
     def sources(self, key: str) -> list[Source]:
+        if key not in self.table:
+            return []
         found = texts(self.table, key)
         numbered = len(found) > 1
         return [Source(t, self.macros, self.prefix + key + f" {n}" * numbered) for n, t in enumerate(found, 1)]
@@ -54,7 +56,8 @@ def _sources(layers: Sequence[Layer], key: str) -> list[Source]:
 
 def setting(layers: Sequence[Layer]) -> tuple[Scope, Readings, list[Membership]]:
     """The names, the formulas, and the classes. The last layer is the claim's own."""
-    declared = _declared([(kind, source) for kind in SORTS for source in _sources(layers, kind)])
+    keys = {key for layer in layers for key in layer.table}
+    declared = _declared([(kind, source) for kind in SORTS if kind in keys for source in _sources(layers, kind)])
     uniform = {source.text: source for source in _sources(layers, "uniform")}  # contexts may repeat one
     declared.draws = tuple(parse(source, declared, sampling.declare_draw) for source in uniform.values())
     mentions = _declare_functions(declared, layers) | _declare_operators(declared, layers)
@@ -198,7 +201,8 @@ def _classes_read(state: object) -> dict[object, Membership]:
 def _symbols(scope: Scope, formulas: tuple[Formula, ...]) -> tuple[Symbol, ...]:
     """The declared symbols, and the dimension if the claim speaks of coordinates without declaring it."""
     symbols = [entry for entry in scope.names.values() if isinstance(entry, Symbol)]
-    if any(BASIS in formula.term.free or scope.dimension in formula.term.free for formula in formulas):
+    spatial = {BASIS, scope.dimension}
+    if not all(spatial.isdisjoint(formula.term.free) for formula in formulas):
         symbols.append(scope.dimension)
     return tuple(dict.fromkeys(symbols))
 

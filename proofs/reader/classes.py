@@ -91,6 +91,9 @@ def _template(text: str, smooth: bool) -> Term:
     return _unguarded(read_formula(Source(text, {}, "classes.toml"), _scope(smooth)))
 
 
+_companions = cache(companions)
+
+
 def _unguarded(term: Term) -> Term:
     """The meaning of prox speaks of positive steps only, so its terms need no guard."""
     return _unguarded(term.body) if term.op == "guarded" else make(term.op, *map(_unguarded, term.args), data=term.data)
@@ -106,7 +109,7 @@ def _about(text: str, owner: Symbol, values: tuple[tuple[Symbol, Term], ...] = (
     if model is _GRAPH and _OPERATOR in template.free:
         template = maps.over_graph(template, _OPERATOR, _GRAPH)
     renaming: dict[Symbol, Term | Lambda] = dict(values)
-    pairs = list(zip((model, *companions(model)), (owner, *companions(owner)), strict=True))
+    pairs = [(model, owner), *((s, companion(owner, s.role)) for s in _companions(model) if s in template.free)]
     for old, new in [(_CURVE, owner), (velocity(_CURVE), velocity(owner))] if owner.role == "curve" else pairs:
         parameters = tuple(Symbol(f"#{n}", sort) for n, sort in enumerate(old.domain))
         renaming[old] = Lambda(parameters, new(*(p() for p in parameters)))

@@ -103,9 +103,9 @@ def _read_all(texts: Texts, declared: Scope) -> Readings:
     known = _formulas_read(scope.state)
 
     def reading(source: Source) -> Reading:
-        if (found := known.get(wording := source.wording)) is None:
-            found = known[wording] = read(source, scope)
-        return Reading(found.term, source, found.notes)
+        if found := known.get(wording := source.wording):
+            return Reading(found.term, source, found.notes)
+        return known.setdefault(wording, read(source, scope))
 
     given = [Source(source.text, source.macros, source.place, assumed=True) for source in texts.given]
     return Readings(scope, *(tuple(map(reading, part)) for part in (given, texts.steps, texts.show)))

@@ -1,6 +1,7 @@
 """An index that is drawn uniformly, and what that says about expectations."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations_with_replacement
 
 from proofs.logic import build
@@ -48,7 +49,7 @@ def laws(draw: Draw, formulas: Sequence[Term]) -> list[Formula]:
     drawn, time = (draw.symbol(k()), k()) if draw.symbol.domain else (draw.symbol(), None)
     parts = (build.le(draw.low, drawn), build.le(drawn, draw.high), equally_likely(draw.law, drawn, j))
     definition = build.conjunction(build.le(draw.low, draw.high), *(build.forall(k, f) if time else f for f in parts))
-    means = dict.fromkeys(_means(draw, formulas))
+    means = _own_means(draw, tuple(formulas))
     return [
         Formula(definition, f"{draw.source}, uniformly"),
         *(Formula(m, f"a mean over {draw.source}") for m in means),
@@ -60,15 +61,21 @@ def further_means(draw: Draw, formulas: Sequence[Term]) -> list[Formula]:
 
     And those of the products that a step along a drawn axis brings.
     """
-    bound = {t.symbol for t in subterms(*formulas) if t.op in BINDERS}
-    applied = (t.body for t in subterms(*formulas) if t.op in ("symbol", "gradient") and t.args)
+    parts = list(subterms(*formulas))
+    bound = {t.symbol for t in parts if t.op in BINDERS}
+    applied = (t.body for t in parts if t.op in ("symbol", "gradient") and t.args)
     points = [
         x for x in applied if x.op == "symbol" and x.sort is VECTOR and not (x.args or x.random or x.data in bound)
     ]
-    known = set(_means(draw, formulas))
+    known = set(_own_means(draw, tuple(formulas)))
     products = [build.expectation(term) for term in sampled_products(formulas, draw.symbol)]
     means = dict.fromkeys(_means(draw, [*formulas, *products], points)) if points or products else {}
     return [Formula(law, f"a mean over {draw.source}") for law in means if law not in known]
+
+
+@lru_cache(maxsize=16)
+def _own_means(draw: Draw, formulas: tuple[Term, ...]) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys(_means(draw, formulas)))
 
 
 def _occurrences(formula: Term) -> Iterator[Term]:
@@ -81,13 +88,14 @@ def _occurrences(formula: Term) -> Iterator[Term]:
 def _means(draw: Draw, formulas: Sequence[Term], constants: Sequence[Term] = ()) -> Iterator[Term]:
     """E_k[h(i_k)] = (1/n) Σ h(i), for each h that is known at k: a term that occurs, or a product of two vectors."""
     found: dict[Term, dict[Term, None]] = {}  # by the term of the index that each depends on
-    variables = {t.symbol for t in subterms(*formulas) if t.op in BINDERS}
-    for term in (t for formula in formulas for t in _occurrences(formula)):
+    parts = list(subterms(*formulas))
+    variables = {t.symbol for t in parts if t.op in BINDERS}
+    for term in (t for formula in formulas if formula.random for t in _occurrences(formula)):
         draws = {t for t in subterms(term) if t.data == draw.symbol and t.free <= term.free}
         if len(draws) == 1 and term not in draws and defined(term) is build.TRUE:
             drawn, term = _at_any_time(draws.pop(), term)
             found.setdefault(drawn, {})[term] = None
-    members = [t for t in subterms(*formulas) if t.op == "symbol" and t.symbol.domain == families.DOMAIN]
+    members = [t for t in parts if t.op == "symbol" and t.symbol.domain == families.DOMAIN]
     for drawn, terms in found.items():
         # A sum may be over the members at a point, such as a minimiser, at which none is sampled.
         points = [t.args[1] for t in members if t.args[1].free & variables <= drawn.free] + [*constants]

@@ -69,8 +69,10 @@ class Scope:
 
     @property
     def dimension(self) -> Symbol:
-        declared = (s for s in self.names.values() if isinstance(s, Symbol) and s.role == "dimension")
-        return next(declared, None) or dimension()
+        for entry in self.names.values():
+            if isinstance(entry, Symbol) and entry.role == "dimension":
+                return entry
+        return dimension()
 
     @property
     def state(self) -> tuple[object, ...]:
