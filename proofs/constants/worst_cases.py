@@ -14,7 +14,7 @@ from proofs.kernel.theorem import KernelError, Theorem
 from proofs.kernel.verdict import Definedness, WorstCase
 from proofs.logic.claim import Claim, Sequent
 from proofs.logic.terms import SortError, Symbol, Term, subterms
-from proofs.search.context import StuckError
+from proofs.search.context import Search, StuckError
 from proofs.search.derived import first
 from proofs.search.estimation import membership, restrictions, tables
 from proofs.search.estimation.cells import by_cells
@@ -25,6 +25,7 @@ from proofs.search.estimation.setting import UnsuitedError
 from proofs.search.estimation.worst import Worst
 from proofs.search.prover import Prover, prove
 from proofs.search.recurrences import evidently_defined
+from proofs.search.strategy import TACTICS
 
 _PATIENCE = 3.0  # seconds for one side condition
 _SHARES = (1 / 4, 1e-3)  # of the violation that a table gives up: floats need the first if it is slight
@@ -124,7 +125,7 @@ def _prover(hypotheses: tuple[Term, ...]) -> Prover:
 
 
 def _from_facts(facts: Sequence[Term], goal: Term) -> Theorem | None:
-    return directly(facts, goal) or prove(facts, goal, _PATIENCE)
+    return directly(facts, goal, Search(TACTICS)) or prove(facts, goal, _PATIENCE)
 
 
 def confirmed(sequent: Sequent, candidate: Counterexample | WorstCase) -> Counterexample | WorstCase | None:

@@ -11,11 +11,11 @@ from proofs.falsify.description import Description, listed, sides_of
 from proofs.falsify.envelopes import interval, is_cornered, length, on_the_line, pieces_of
 from proofs.falsify.tidying import tidy
 from proofs.kernel.run.balls import Ball, Real
-from proofs.kernel.run.interpolants import Sample
+from proofs.kernel.run.interpolants import POINT, Sample
 from proofs.kernel.run.points import Point
 from proofs.kernel.run.world import World, world
 from proofs.kernel.verdict import WorstCase
-from proofs.logic.build import ONE
+from proofs.logic.build import ONE, gradient
 from proofs.logic.claim import Sequent
 from proofs.logic.clauses import clauses, definition
 from proofs.logic.printing import latex, text
@@ -55,6 +55,11 @@ _WORDS = {  # in text and in LaTeX
     "Minty": (
         "{shift}a maximal monotone operator through the values given",
         r"{shift}\text{{a maximal monotone operator through the values given}}",
+    ),
+    "patched": ("{b}, but for the values given", r"{b} \text{{, but for the values given}}"),
+    "bent": (
+        "{b}, but very near the points given, where it turns to the values given",
+        r"{b} \text{{, but very near the points given, where it turns to the values given}}",
     ),
     "rotation": (
         "an affine map, a multiple of I plus a skew matrix, through the values given",
@@ -108,12 +113,14 @@ class _Writer:
             for (f, index), function in instance.maps.functions.items()
         ]
         self.functions.sort(key=lambda entry: (entry[0].symbol.name, [n.value for n in entry[1]]))
-        self.operators = [s for s in self.shapes if s.role in ("operator", "graph")]
+        self.patched = {s: shape.elsewhere for s, shape in self.shapes.items() if shape.elsewhere}
+        self.operators = [s for s in self.shapes if s.role in ("operator", "graph") and s not in self.patched]
         self.sets = [s for s in self.shapes if s.sort is BOOL and s not in self.operators]
         vectors = [list(map(float, value)) for term, value in self.table.values if term.sort is VECTOR]
         far = max((self._inner(v, v) for v in vectors), default=0)
         self.digits = min(_PLACES + int(log10(max(far, 1))), _MOST_PLACES)  # large numbers may nearly cancel
-        self.exact = len(self.units) == 1 and not (self.operators or self.table.matrices) and self._is_short()
+        plain = not (self.operators or self.patched or self.table.matrices)
+        self.exact = len(self.units) == 1 and plain and self._is_short()
 
     @cached_property
     def pieces(self) -> list[list[Sample]]:
@@ -152,6 +159,9 @@ class _Writer:
             parabola = self._words("parabola", m=self._factor(Fraction(low, 2))) if low else ""
             width = self._factor(Fraction((high or low) - low, 2))
             yield self.write(shape.symbol(*index, _POINT)), parabola + self._words(form, w=width)
+        for symbol, elsewhere in self.patched.items():
+            name, words = (gradient(symbol, _POINT), "bent") if symbol.role == "C1" else (symbol(_POINT), "patched")
+            yield self.write(name), self._words(words, b=self.write(tidy(substitute(elsewhere, {POINT: _POINT}))))
         yield from ((self._name(operator), self._operator(operator)) for operator in self.operators)
         yield from ((self._name(region), self._hull(region, "some points")) for region in self.sets)
 

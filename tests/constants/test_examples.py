@@ -19,9 +19,7 @@ NOT_ENCLOSED = {  # docs/best-constants.md gives the limits behind these
     "fixedpoint-halpern-inconsistent",
 }
 WIDE = {  # no table of values is known to be an instance of these hypotheses
-    "fixedpoint-quasi",
     "nonconvex-error-bound",
-    "nonconvex-secant",
     "nonconvex-star",
     "operator-anchored",
     "operator-extragradient",

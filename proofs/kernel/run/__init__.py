@@ -9,6 +9,7 @@ bound.py         the rule: a bound on every run
 
 table.py         a counterexample: numbers for the atoms of one run
 interpolants.py  explicit functions, sets and operators through given points, and what holds of them
+patches.py       maps that are affine but for those points
 maps.py          those of one table
 universal.py     whether an inequality holds on them at every point
 continuation.py  how the run goes on beyond the table

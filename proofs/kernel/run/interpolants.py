@@ -40,6 +40,7 @@ Vector: TypeAlias = tuple[Real, ...]
 _X, _Y, _U, _V = (Symbol(f"#{name}", VECTOR) for name in "xyuv")
 _T, _I = Symbol("#t", REAL), Symbol("#i", INT)
 BOUND = _X, _Y, _U, _V, _T, _I
+POINT = _X
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Shape:
     floor: Term | None = None  # below its values; for m ≤ 0
     steepest: Term | None = None  # above the lengths of its slopes; for m = 0
     coercive: bool = False
+    elsewhere: Term | None = None  # in place of all that: its value or its gradient at `POINT`, as in `patches.py`
 
     @property
     def has_gradient(self) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from proofs.kernel.run.balls import Real, rational, sign
 from proofs.kernel.run.interpolants import Sample, Shape, consistent, function_facts, operator_facts, pieces, set_facts
 from proofs.kernel.run.leaves import Form, constant, difference
+from proofs.kernel.run.patches import Patch, patch
 from proofs.kernel.run.points import Point, dot, less, product
 from proofs.kernel.run.table import Table, Values
 from proofs.kernel.theorem import require
@@ -49,6 +50,7 @@ class Maps:
         self._supports = [(self._run.leaf(height), slope, drop) for height, slope, drop in table.supports]
         self.functions: dict[Member, Function] = {}
         self.members: dict[Symbol, list[tuple[int, ...]]] = {}  # of each set, and of each graph
+        self.patches: list[Patch] = []
         self.growths: dict[Symbol, Term] = {}  # each function's curvature far away
         self.facts: list[Term] = []
         self.cites: set[str] = set()
@@ -61,6 +63,10 @@ class Maps:
     def _construct(self, owner: Symbol, shapes: list[Shape]) -> None:
         kind = owner.sort, owner.domain
         require(not owner.random, "a shape is not random")
+        if any(shape.elsewhere for shape in shapes):
+            require(len(shapes) == 1, "two shapes have one name")
+            taken = self._taken("gradient" if owner.role == "C1" else "symbol", owner)
+            return self.patches.append(patch(shapes[0], [(args[-1], leaf) for leaf, args in taken], self._values))
         if kind in ((VECTOR, (VECTOR,)), (BOOL, (VECTOR, VECTOR))):
             require(owner.role in ("operator", "graph"), "a shape is a function, a set or an operator")
             return self._operator(owner, shapes)

@@ -15,6 +15,7 @@ from proofs.kernel.run.balls import rational
 from proofs.kernel.run.evaluation import Scope
 from proofs.kernel.run.leaves import Form, constant, difference, inner, number, scaled, total
 from proofs.kernel.run.maps import Maps, Plane
+from proofs.kernel.run.patches import holds_at_samples
 from proofs.kernel.run.table import Values
 from proofs.kernel.theorem import require
 from proofs.logic.build import conjunction, forall
@@ -39,6 +40,8 @@ class Universal:
             return all(self._values.sign(self._run.slack(clause.body, corner)) in (0, 1) for corner in corners)
         if len(variables) > 1 or variables[0].sort not in (REAL, VECTOR):
             return False
+        if variables[0].sort is VECTOR and clause.body.op == "le" and self._patched(clause.body, variables[0], scope):
+            return True
         (z,), point = variables, touching_point(clause)
         base = self._run.form(point, scope) if point and z is clause.variables[-1] else {}
         place = self._run.place(0, z.sort is VECTOR)
@@ -48,6 +51,15 @@ class Universal:
         vertices, directions = self._region(z, guards, scope) or (hulls[0], [] if hulls[0] else None)
         steps = [difference(vertex, base) for vertex in vertices]
         return clause.body.op == "le" and self._bounded(self._run.squared(slack, 2), place, steps, directions)
+
+    def _patched(self, relation: Term, z: Symbol, scope: Scope) -> bool:
+        """For an inequality in z and in one patched map at z: on its affine part, and at its points."""
+        run, place = self._run, self._run.place(0)
+        for own in (own for own in self._maps.patches if run.leaves[own.image].data in relation.free):
+            slack = run.flat(run.squared(run.slack(relation, {**scope, z: {(place,): 1}}), 2))
+            if set(run.moved_with(slack)) <= {place, own.image} and holds_at_samples(own, slack, self._values):
+                return self._not_negative(run.flat(slack, {own.image: own.affine}), place, [], None)
+        return False
 
     def _vertices(self, z: Symbol, guards: list[Term]) -> list[Form]:
         regions = (g.symbol for g in guards if g.op == "symbol" and g.sort is BOOL and g.args == (z(),))

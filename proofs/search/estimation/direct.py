@@ -23,13 +23,12 @@ from proofs.search.facts.opening import Fact, facts_of, opened
 from proofs.search.fitting import coefficient_of
 from proofs.search.polynomials.evident import Evident
 from proofs.search.polynomials.scalars import heavy
-from proofs.search.strategy import TACTICS
 
 Equations = tuple[Theorem, ...]
 
 
-def directly(facts: Sequence[Term], goal: Term) -> Theorem | None:
-    context = Context(Search(TACTICS))
+def directly(facts: Sequence[Term], goal: Term, search: Search) -> Theorem | None:
+    context = Context(search)
     context.assumptions.update(facts)
     for fact in facts:
         if not heavy(fact):

@@ -11,7 +11,7 @@ from proofs.logic.build import TRUE, le, lt
 from proofs.logic.clauses import clauses
 from proofs.logic.companions import owner_name
 from proofs.logic.substitution import open_binder
-from proofs.logic.terms import VECTOR, Term
+from proofs.logic.terms import VECTOR, Symbol, Term
 from proofs.search.context import Context
 from proofs.search.facts.opening import assuming
 from proofs.search.polynomials.scalars import heavy
@@ -28,6 +28,8 @@ def theorems(
     owed = [h for h in hypotheses if not instance.meets(h, proved)]
     if not owed:
         return tuple(found)
+    if any(shape.elsewhere and shape.symbol in _about_all(owed) for shape in table.shapes):
+        return None  # nothing is known of a patched map that the kernel has not tried
     signs = [h for h in hypotheses if (not heavy(h) or _of_matrices(h)) and not h.random and h not in owed]
     orders = [o for s in table.shapes if len(s.curvatures) == 2 for o in _orders(*s.curvatures) if instance.meets(o)]
     stated = [formula for formula, _ in table.definitions if formula not in hypotheses and not formula.random]
@@ -74,6 +76,12 @@ def _relevant(known: tuple[Term, ...], goal: Term, with_steps: bool) -> tuple[Te
     for _ in range(2):
         reals = reals.union(*(fact.free for fact in known if not heavy(fact) and fact.free & reals and fact.op != "eq"))
     return *(fact for fact in known if not heavy(fact) and fact.free & reals), *near
+
+
+def _about_all(formulas: Sequence[Term]) -> set[Symbol]:
+    """The symbols of the clauses that are about all vectors."""
+    general = (c for formula in formulas for c in clauses(formula) if [v.sort for v in c.variables] == [VECTOR])
+    return {symbol for clause in general for symbol in clause.body.free}
 
 
 def _of_matrices(formula: Term) -> bool:

@@ -122,7 +122,7 @@ class _Saddles:
 
     def points(self, roots: Floats) -> Floats:
         """Each z, in the basis."""
-        return self._solved(roots)[2][:, 0]
+        return np.asarray(self._solved(roots)[2][:, 0])
 
     def _solved(self, roots: Floats) -> tuple[Floats, Floats, Floats, Mask]:
         squares = roots * roots

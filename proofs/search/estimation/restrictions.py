@@ -18,6 +18,7 @@ from proofs.logic.normal import normal, simplify
 from proofs.logic.spans import span_of
 from proofs.logic.substitution import substitute
 from proofs.logic.terms import INT, Term, lift
+from proofs.search.estimation import stars
 from proofs.search.estimation.coordinate_blocks import block_of
 from proofs.search.estimation.numbers import near
 from proofs.search.estimation.program import Program
@@ -91,8 +92,9 @@ def _coefficients(program: Program, solution: Solution, target: Form, vectors: l
 
 def narrower_operators(program: Program, hypotheses: tuple[Term, ...]) -> Iterator[Term]:
     """For an operator with several bounds, one that implies them all."""
+    patched = stars.of(program.source, hypotheses)
     for owner in dict.fromkeys([*(f for f, _ in program.source.points), *program.source.members]):
-        if owner.role in ("operator", "graph"):
+        if owner.role in ("operator", "graph") and owner not in patched:
             inside = inner_shape(hypotheses, owner)
             if len(inside.curvatures) == 2 and operator_shapes(hypotheses, owner) != [inside]:
                 yield operator_facts(inside, False, False)[1]

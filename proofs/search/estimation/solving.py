@@ -183,8 +183,10 @@ def _mixture(solution: Solution, gap: float) -> tuple[Floats, Floats]:
     losses = forms[:, 0] + forms[:, 1] * (solution.value - gap * abs(solution.value)) / abs(solution.scale)
     near, far = (losses < 0).nonzero()[0][-4:], (losses > 0).nonzero()[0]
     inequalities = np.array([p.spare for p in path]) if len(face.spare) else forms[:, face.signed]
-    if not (len(near) and len(far) and inequalities.size):
+    if not (len(near) and inequalities.size):
         return blocks[-1], frees[-1]
+    if not len(far):  # even the first gives up less than it may
+        return blocks[0], frees[0]
     rows = np.hstack([inequalities, forms[:, 2:][:, ~face.signed[2:]]])
     shares = losses[near, None] / (losses[near, None] - losses[far])
     mixed, count = rows[near, None] + shares[..., None] * (rows[far] - rows[near, None]), inequalities.shape[1]

@@ -13,7 +13,7 @@ from proofs.kernel.run.table import Table
 from proofs.logic.build import ZERO, gradient
 from proofs.logic.companions import family_gradient
 from proofs.logic.terms import BOOL, Symbol, Term
-from proofs.search.estimation import shapes
+from proofs.search.estimation import shapes, stars
 from proofs.search.estimation.continuations import continuation
 from proofs.search.estimation.matrices import matrices
 from proofs.search.estimation.program import Program
@@ -25,7 +25,8 @@ Entries = dict[Term, tuple[Fraction, ...]]
 class _Numbers:
     """Of every leaf that the run mentions. An atom that no row has is 0."""
 
-    def __init__(self, program: Program, worst: Worst) -> None:
+    def __init__(self, program: Program, worst: Worst, hypotheses: tuple[Term, ...]) -> None:
+        self.stars = stars.of(program.source, hypotheses)
         self.program, self.run, self.metric = program, program.run, tuple(worst.metric)
         self.situation, self.term = program.source, program.source.setting.term
         mentions = self.situation.mentions
@@ -51,7 +52,7 @@ class _Numbers:
     def _at(self, f: Symbol, index: tuple[int, ...], point: int) -> Iterator[Term]:
         """A function has a value at each of its points, and a gradient too if it is smooth."""
         arguments = list(map(self.term, (*index, point)))
-        if is_function(f):
+        if is_function(f) and f not in self.stars:
             yield f(*arguments)
         if f.role in ("C1", "family"):
             yield gradient(f, *arguments) if f.role == "C1" else family_gradient(f)(*arguments)
@@ -67,7 +68,7 @@ class _Numbers:
 
 
 def table(program: Program, worst: Worst, hypotheses: tuple[Term, ...]) -> Table:
-    numbers, situation, run = _Numbers(program, worst), program.source, program.run
+    numbers, situation, run = _Numbers(program, worst, hypotheses), program.source, program.run
     term, combined = situation.setting.term, shapes.combinations(hypotheses)
 
     def is_listed(leaf: int) -> bool:
@@ -116,7 +117,9 @@ def _shapes(
     situation = numbers.situation
     sets = [s for h in hypotheses for s in sorted(h.free, key=repr) if s.sort is BOOL and s.domain]
     for owner in dict.fromkeys([*(f for f, _ in situation.points), *sets]):
-        if owner.role in ("operator", "graph"):
+        if star := numbers.stars.get(owner):
+            yield stars.shape(star, owner, numbers.run)
+        elif owner.role in ("operator", "graph"):
             yield from _operator_shapes(numbers, hypotheses, owner)
         elif owner.sort is BOOL:
             yield Shape(owner)
