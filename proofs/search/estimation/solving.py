@@ -15,6 +15,7 @@ from proofs.search.polynomials.rational import Floats
 
 _GAP = 1e-10  # relative; floats go no further
 _FAIR = 1e-7  # an error that still gives narrow bounds
+_BEARABLE = 2.5e-7  # and one that mostly does, so that it does not pay to start again
 _ROUNDS = 12
 _FEW = 120  # rows. A small program with no more is solved on all of them at once
 _TOGETHER = 0.03
@@ -117,7 +118,8 @@ def optimum(program: Program, keys: list[int], bias: Floats | None = None) -> So
         face = Face(program, keys, bias, growing=True)
         solution = _solution(program, face, interior.solve(face, _GAP), False)
         excess, least = _excess(program, solution), -max(10 * _GAP, min(solution.error, _FAIR / 10))
-        broken, accurate = _broken(face, excess, least), solution.error < _FAIR and (excess[face.keys] >= least).all()
+        broken = _broken(face, excess, least)
+        accurate = solution.error < _BEARABLE and (excess[face.keys] >= least).all()
         if not solution.solved and not broken:  # the way in which it runs off need not show the rows that would stop it
             broken = sorted(set(range(program.targets, len(program.rows))) - set(face.tried))[: len(face.tried)]
         settled = not broken and (accurate or not solution.grown)
