@@ -151,7 +151,7 @@ def total(forms: Iterable[Form]) -> Form:
 
 
 def difference(a: Form, b: Form) -> Form:
-    return collected([*a.items(), *[(m, -c) for m, c in b.items()]])
+    return collected([*a.items(), *[(m, -c) for m, c in b.items()]]) if b else a
 
 
 def collected(items: list[tuple[Monomial, Number]]) -> Form:
@@ -177,4 +177,11 @@ def evaluated(form: Form, reals: Mapping[int, Real]) -> Real:
 
 
 def _renamed(form: Form, new: dict[int, int]) -> Form:
-    return collected([(tuple(sorted(map(new.get, m, m))), c) for m, c in form.items()])
+    items: list[tuple[Monomial, Number]] = []
+    for m, c in form.items():
+        if len(m) == 2:  # most are inner products, and to sort two leaves takes longer than to compare them
+            u, v = new.get(m[0], m[0]), new.get(m[1], m[1])
+            items.append(((u, v) if u < v else (v, u), c))
+        else:
+            items.append((tuple(sorted(map(new.get, m, m))), c))
+    return collected(items)

@@ -1,7 +1,7 @@
 """The instance that a table stands for: which formulas it meets, and which it breaks."""
 
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import inf
 
 from proofs.kernel.run import continuation
@@ -45,6 +45,7 @@ class World:
         # For each hypothesis that goes on beyond the table: where that is, and what is left to show of the rest.
         self.beyond = {c.formula: (c.start, continuation.condition(c, growths, functions)) for c in table.continuations}
         self._met: dict[Term, bool] = {}  # the search asks first, and then the judge
+        self._broken: dict[Term, bool] = {}
 
     def meets(self, formula: Term, proved: Collection[Term] = ()) -> bool:
         """Whether it evidently holds, given some formulas that are known to."""
@@ -52,9 +53,9 @@ class World:
             return True
         start, condition = self.beyond.get(formula, (inf, TRUE))
         if formula not in self._met:
-            alike = [fact for fact in self.facts if fact.free == formula.free]  # the quickest test goes first
+            alike = [f for f in self.facts if f.free == formula.free and _products(f) == _products(formula)]
             self._met[formula] = (
-                _is_among(formula, alike)
+                _is_among(formula, alike)  # the quickest test goes first
                 or all(self._clause_holds(clause, start) for clause in clauses(formula))
                 or _is_among(formula, self.facts)
             )
@@ -69,7 +70,9 @@ class World:
         if formula.op == "implies":
             return self.meets(formula.args[0]) and self.breaks(formula.body, witnesses)
         if formula.op == "exists" and formula.symbol.sort is REAL:
-            return self._breaks_for_each(formula)
+            if formula not in self._broken:
+                self._broken[formula] = self._breaks_for_each(formula)
+            return self._broken[formula]
         scalar = formula.op in RELATIONS and formula.args[0].sort is not VECTOR
         return scalar and self.values.sign(self.run.slack(formula, {})) not in (None, *SIGNS[formula.op])
 
@@ -127,6 +130,11 @@ class World:
         if formula.args[0].sort is VECTOR:
             return formula.op == "eq" and self.values.is_zero(slack)
         return self.values.sign(slack) in SIGNS[formula.op]
+
+
+@cache
+def _products(formula: Term) -> frozenset[str]:
+    return frozenset(term.op for term in subterms(formula)) & {"inner", "norm"}
 
 
 def _is_among(formula: Term, facts: Iterable[Term]) -> bool:

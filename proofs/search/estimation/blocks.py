@@ -26,7 +26,7 @@ from proofs.search.context import USUAL
 from proofs.search.estimation.program import Program
 from proofs.search.estimation.rows import Row, Rows
 from proofs.search.estimation.situation import Situation, Use
-from proofs.search.estimation.symmetries import exactly, ignored
+from proofs.search.estimation.symmetries import exactly, ignored, range_of
 from proofs.search.facts.opening import Fact, closed, facts_of
 from proofs.search.polynomials.rational import Floats
 
@@ -52,10 +52,11 @@ def arguments(situation: Situation, targets: list[Form], rows: list[Row]) -> dic
     program = Program(situation, targets, [*rows, Row(every)])
     before = {leaf: program.position({run.leaves[leaf].args: 1}) for leaf in images}
     forms, values = program.forms(range(len(program.rows)))
+    span, _ = range_of(values)
 
     def shifts_at(number: float) -> Floats:
         line = null_space(np.array([program.position({(leaf,): 1}) - number * before[leaf] for leaf in images]))
-        return np.asarray(ignored(line.T @ forms @ line, values) @ line.T)
+        return np.asarray(ignored(line.T @ forms @ line, span) @ line.T)
 
     depths, generic = np.array([_depth(run, atom) for atom in program.basis]), shifts_at(_GENERIC)
     shifts = np.vstack([shifts_at(0), *(generic * (depths == n) / _GENERIC**n for n in range(depths.max() + 1))])

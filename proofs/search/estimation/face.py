@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from proofs.search.estimation.program import Products, Program
-from proofs.search.estimation.symmetries import symmetries
+from proofs.search.estimation.symmetries import range_of, symmetries
 from proofs.search.polynomials.rational import Floats
 
 SLIVER = 1e-3  # with no constant, an optimum below this is found to an absolute accuracy only
@@ -37,9 +37,12 @@ class Face:
         self.nulls, self.kept, crossed, self.escapes = _reduced(
             forms, values, signed, alive, program.directions / program.lengths
         )
-        self.symmetries = self._remove_symmetries(forms[alive], crossed[alive])
+        span, inverse = range_of(crossed[alive])
+        self.symmetries = self._remove_symmetries(forms[alive], span)
         self._moves = [np.array(move, dtype=float) / program.lengths for move in self.symmetries]
-        crossed = np.concatenate([crossed, *(forms @ move for move in self._moves)], axis=1)
+        if self._moves:
+            crossed = np.concatenate([crossed, *(forms @ move for move in self._moves)], axis=1)
+            span, inverse = range_of(crossed[alive])
         self.keys = [key for key, live in zip(keys, alive[2:].tolist(), strict=True) if live]
         self.struck = list(compress(keys, (filled & ~alive)[2:]))  # nothing cancels these
         self.tried = list(keys)  # with those, and with the empty ones
@@ -55,7 +58,6 @@ class Face:
             self.blocks[0] += bias[self.square].reshape(self.blocks[0].shape)
         self._leaves = program.coordinates[:, self.kept] if self.kept.any() else 0 * program.coordinates[:, :1]
         self._products: Products | None = None
-        span, inverse = _range(crossed[alive])
         self.free = span * np.sqrt(len(span))
         self._to_crossed = inverse @ self.free
         self._to_values = None if (abs(crossed[alive, values.shape[1] :]) > _ZERO).any() else self._to_crossed
@@ -63,11 +65,11 @@ class Face:
         if growing:
             self._list_spare(crossed[alive], inverse)
 
-    def _remove_symmetries(self, forms: Floats, crossed: Floats) -> list[list[Fraction]]:
+    def _remove_symmetries(self, forms: Floats, span: Floats) -> list[list[Fraction]]:
         """Those that are left among the kept atoms. Each costs one of them."""
         kept, found = self.kept.nonzero()[0], []
         lengths = self._program.lengths[kept]
-        for pivot, move in symmetries(forms[:, kept][:, :, kept], crossed, lengths).items():
+        for pivot, move in symmetries(forms[:, kept][:, :, kept], span, lengths).items():
             self.kept[kept[pivot]], entries = False, dict(zip(kept.tolist(), move, strict=True))
             found.append([entries.get(atom, Fraction(0)) for atom in range(len(self.kept))])
         return found
@@ -124,7 +126,7 @@ class Face:
 
     @cached_property
     def _own(self) -> tuple[Floats, Floats]:
-        return _range(self._values[1:])
+        return range_of(self._values[1:])
 
     @property
     def crossed(self) -> bool:
@@ -150,13 +152,6 @@ class Face:
         for direction, products in zip((*self.nulls, *self._moves), rest, strict=False):
             gram = gram + (np.outer(direction, products) + np.outer(products, direction)) / 2
         return gram, values
-
-
-def _range(matrix: Floats) -> tuple[Floats, Floats]:
-    """An orthonormal basis of its columns' span, and its pseudo-inverse."""
-    left, singular, right = np.linalg.svd(matrix, full_matrices=False)
-    rank = (singular > 1e-9).sum()
-    return left[:, :rank], (right[:rank].T / singular[:rank]) @ left[:, :rank].T
 
 
 def _sheared(gram: Floats, forms: Floats, span: Floats, wanted: Floats, nulls: list[Floats]) -> tuple[Floats, Floats]:
@@ -185,13 +180,17 @@ def _reduced(
     kept, crossed = np.ones(forms.shape[1], dtype=bool), values
     escapes: list[Floats] = []
 
-    def stuck(columns: Floats) -> Mask:
-        """No live row can make these negative."""
-        return np.asarray(np.where(signed[:, None], columns, -abs(columns))[alive].min(axis=0) >= -_ZERO)
+    def stuck(columns: Floats) -> tuple[Mask, Mask]:
+        """No live row can make these negative; and none these positive."""
+        below, above = columns < -_ZERO, columns > _ZERO
+        either = (alive & ~signed) @ (below | above)
+        return ~(alive @ below | either), ~(alive @ above | either)
 
+    seen = np.zeros(len(candidates), dtype=bool)
     while True:
-        before = alive.sum()
-        for c in stuck(curvatures).nonzero()[0].tolist():
+        before, new = np.count_nonzero(alive), stuck(curvatures)[0] & ~seen
+        seen |= new
+        for c in new.nonzero()[0].tolist():
             rest = candidates[c]
             for atom, earlier in nulls.values():
                 rest = rest - earlier * rest[atom]
@@ -200,8 +199,9 @@ def _reduced(
                 atom = int((abs(rest) > 1e-3 * size).argmax())
                 nulls[c], kept[atom] = (atom, rest / rest[atom]), False
                 crossed = np.concatenate([crossed, forms @ candidates[c]], axis=1)
-        escape = stuck(crossed) * 1.0 - stuck(-crossed)
-        escapes += [escape] if escape.any() else []
-        alive &= ~(abs(crossed[:, escape != 0]) > _ZERO).any(axis=1)
-        if alive.sum() == before:
+        upwards, downwards = stuck(crossed)
+        if (escape := upwards * 1.0 - downwards).any():
+            escapes.append(escape)
+            alive &= ~(abs(crossed[:, escape != 0]) > _ZERO).any(axis=1)
+        if np.count_nonzero(alive) == before:
             return [candidates[c] for c in nulls], kept, crossed, escapes

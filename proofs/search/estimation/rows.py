@@ -1,7 +1,6 @@
 """The inequalities that hold at the points of a run."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -12,7 +11,7 @@ from proofs.classes import profile
 from proofs.kernel.run.leaves import Form, constant
 from proofs.kernel.theorem import KernelError
 from proofs.search.estimation.situation import Choice, Instance, Situation, Use
-from proofs.search.estimation.theory import extreme_bounds, interpolates
+from proofs.search.estimation.theory import extreme_bounds, interpolates, timeless
 
 _FEW = 30  # rows. Up to here the solver gains nothing from starting on some of them
 _SOME, _SHARE = 80, 1.5  # nor up to so many, if they are at most so many times the first
@@ -56,7 +55,7 @@ class Rows:
         """A convex cost is least wherever its first-order conditions hold."""
         if instance.fact not in self._situation.minima:
             return False
-        run, hypotheses = self._run, [t.conclusion for t in self._situation.setting.context.facts]
+        run, hypotheses = self._run, timeless(t.conclusion for t in self._situation.setting.context.facts)
         if instance.plan.maps:  # a prox, whose function is convex
             return True
         form, _ = run.pattern(instance.fact.clause, tuple(instance.given.values()))
@@ -96,7 +95,8 @@ class Rows:
                 yield choice
 
     def of(self, use: Use) -> list[Row]:
-        with suppress(KernelError):  # it is not linear in inner products
+        try:
             form = self._run.row(use.fact.clause, use.arguments)
-            return [] if constant(form) is not None else [Row(form, (use,), use.fact.clause.body.op != "eq")]
-        return []
+        except KernelError:  # it is not linear in inner products
+            return []
+        return [] if constant(form) is not None else [Row(form, (use,), use.fact.clause.body.op != "eq")]

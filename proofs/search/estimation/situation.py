@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from proofs.classes.property import is_function
 from proofs.kernel.run.bound import solution
-from proofs.kernel.run.evaluation import LONGEST
+from proofs.kernel.run.evaluation import LONGEST, Scope
 from proofs.kernel.run.leaves import ATOMS, Form, number
 from proofs.kernel.theorem import KernelError
 from proofs.logic.clauses import Clause, touching_point
@@ -308,9 +308,13 @@ class Situation:
             for _, part in choice:
                 values = values | part
             arguments = tuple([values[v] for v in fact.clause.variables])
-            with suppress(KernelError):
-                if all(self.run.truth(guard, self.run.scope(fact.clause, arguments)) for guard in conditions):
-                    yield Use(fact, arguments)
+            if not conditions or self._meets(conditions, self.run.scope(fact.clause, arguments)):
+                yield Use(fact, arguments)
+
+    def _meets(self, guards: list[Term], scope: Scope) -> bool:
+        with suppress(KernelError):
+            return all(self.run.truth(guard, scope) for guard in guards)
+        return False
 
 
 def _paired(term: Term, leaves: tuple[int, ...]) -> Given:

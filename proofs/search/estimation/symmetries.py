@@ -15,19 +15,26 @@ _TRIES = 4
 _LONGEST = 10**5  # denominator
 
 
-def symmetries(forms: Floats, values: Floats, lengths: Floats) -> dict[int, list[Fraction]]:
+def symmetries(forms: Floats, span: Floats, lengths: Floats) -> dict[int, list[Fraction]]:
     """Each direction in exact numbers, by the first atom that it moves. It is 1 there, and 0 at the others' first."""
-    return exactly(ignored(forms, values) * lengths)
+    return exactly(ignored(forms, span) * lengths)
 
 
-def ignored(forms: Floats, values: Floats) -> Floats:
-    """An orthonormal basis of those directions."""
+def range_of(matrix: Floats) -> tuple[Floats, Floats]:
+    """An orthonormal basis of its columns' span, and its pseudo-inverse."""
+    left, singular, right = np.linalg.svd(matrix, full_matrices=False)
+    rank = np.count_nonzero(singular > 1e-9)
+    return left[:, :rank], (right[:rank].T / singular[:rank]) @ left[:, :rank].T
+
+
+def ignored(forms: Floats, span: Floats) -> Floats:
+    """An orthonormal basis of those directions, given one of the span of what must cancel."""
     if not forms.shape[1]:
         return np.zeros((0, 0))
     weights = np.cos(np.arange(1, 1 + _TRIES * len(forms)) ** 2.0).reshape(len(forms), _TRIES)
-    columns, sizes, _ = np.linalg.svd(values, full_matrices=False)
-    weights -= columns[:, sizes > 1e-9] @ (columns[:, sizes > 1e-9].T @ weights)
-    _, sizes, axes = np.linalg.svd(np.tensordot(weights.T, forms, 1).reshape(-1, forms.shape[1]), full_matrices=False)
+    weights -= span @ (span.T @ weights)
+    mixtures = weights.T @ forms.reshape(len(forms), -1)
+    _, sizes, axes = np.linalg.svd(mixtures.reshape(-1, forms.shape[1]), full_matrices=False)
     return np.asarray(axes[sizes < 1e-10 * max(sizes[0], 1e-2)])
 
 

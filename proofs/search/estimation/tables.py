@@ -7,7 +7,7 @@ from proofs.classes.property import is_function
 from proofs.kernel.run.balls import Ball, applied, rational
 from proofs.kernel.run.continuation import Continuation, minimum
 from proofs.kernel.run.interpolants import Shape
-from proofs.kernel.run.leaves import ATOMS, Form, difference, inner, total
+from proofs.kernel.run.leaves import ATOMS, Form, Leaf, difference, inner, total
 from proofs.kernel.run.points import Coordinates, Point, less, product
 from proofs.kernel.run.table import Table
 from proofs.logic.build import ZERO, gradient
@@ -17,6 +17,7 @@ from proofs.search.estimation import shapes, stars
 from proofs.search.estimation.continuations import continuation
 from proofs.search.estimation.matrices import matrices
 from proofs.search.estimation.program import Program
+from proofs.search.estimation.theory import timeless
 from proofs.search.estimation.worst import Worst
 
 Entries = dict[Term, tuple[Fraction, ...]]
@@ -30,12 +31,8 @@ class _Numbers:
         self.program, self.run, self.metric = program, program.run, tuple(worst.metric)
         self.situation, self.term = program.source, program.source.setting.term
         mentions = self.situation.mentions
-        mentions.reach(
-            self.run.leaf(t)
-            for (f, index), points in list(mentions.points.items())
-            for p in points
-            for t in self._at(f, index, p)
-        )
+        pairs = [(owner, point) for owner, points in mentions.points.items() for point in points]
+        mentions.reach([self.run.intern(*atom) for (f, index), p in pairs for atom in self._at(f, (*index, p))])
         free = [
             leaf
             for leaf in mentions.leaves
@@ -49,13 +46,15 @@ class _Numbers:
         given = {atom: Point.of(vector) for atom, vector in self.vectors.items()}
         self.points = Coordinates(self.run, len(self.metric), given, program.solved)
 
-    def _at(self, f: Symbol, index: tuple[int, ...], point: int) -> Iterator[Term]:
+    def _at(self, f: Symbol, arguments: tuple[int, ...]) -> Iterator[tuple[Leaf, bool]]:
         """A function has a value at each of its points, and a gradient too if it is smooth."""
-        arguments = list(map(self.term, (*index, point)))
         if is_function(f) and f not in self.stars:
-            yield f(*arguments)
+            yield Leaf("symbol", f, arguments), False
         if f.role in ("C1", "family"):
-            yield gradient(f, *arguments) if f.role == "C1" else family_gradient(f)(*arguments)
+            yield (
+                Leaf("gradient", f, arguments) if f.role == "C1" else Leaf("symbol", family_gradient(f), arguments),
+                True,
+            )
 
     def vector(self, form: Form) -> tuple[Fraction, ...]:
         numerators, common = self.points.of(form)
@@ -69,7 +68,7 @@ class _Numbers:
 
 def table(program: Program, worst: Worst, hypotheses: tuple[Term, ...]) -> Table:
     numbers, situation, run = _Numbers(program, worst, hypotheses), program.source, program.run
-    term, combined = situation.setting.term, shapes.combinations(hypotheses)
+    term, combined = situation.setting.term, shapes.combinations(classes := timeless(hypotheses))
 
     def is_listed(leaf: int) -> bool:
         op, data, _ = run.leaves[leaf]
@@ -94,7 +93,7 @@ def table(program: Program, worst: Worst, hypotheses: tuple[Term, ...]) -> Table
         definitions=(*definitions, *((formula, 0) for formula in combined.definitions)),
         metric=numbers.metric,
         values=tuple(values.items()),
-        shapes=tuple(_shapes(numbers, hypotheses, combined, any(map(_is_unbounded, beyond)))),
+        shapes=tuple(_shapes(numbers, classes, combined, any(map(_is_unbounded, beyond)))),
         solved=tuple(solved),
         supports=tuple(_supports(numbers)),
         matrices=tuple(matrices(numbers.situation, numbers.vector, worst)),

@@ -1,6 +1,6 @@
 """What is known of the functions, sets and matrices of a claim, as inequalities to be taken at the points of a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -51,11 +51,26 @@ def known(context: Context) -> Theory:
     return theory
 
 
+def timeless(formulas: Iterable[Term]) -> tuple[Term, ...]:
+    """Without those that only describe steps. Claims about one class then share what is read from the rest."""
+    return tuple([formula for formula in formulas if not _has_iterates(formula) or _is_about_points(formula)])
+
+
+@cache
+def _is_about_points(formula: Term) -> bool:
+    return any({v.sort for v in clause.variables} == {VECTOR} for clause in clauses(formula))
+
+
+@cache
+def _has_iterates(formula: Term) -> bool:
+    return any(s.domain == (INT,) and s.sort is VECTOR for s in formula.free)
+
+
 @cache
 def _is_general(formula: Term) -> bool:
     """Whether it is about all vectors, and about no particular step."""
-    timeless = not formula.random and not any(s.domain == (INT,) and s.sort is VECTOR for s in formula.free)
-    return timeless and any(v.sort is VECTOR for c in clauses(formula) for v in c.variables)
+    plain = not formula.random and not _has_iterates(formula)
+    return plain and any(v.sort is VECTOR for c in clauses(formula) for v in c.variables)
 
 
 @cache

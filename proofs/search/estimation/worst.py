@@ -53,7 +53,8 @@ def exact(program: Program, solution: Solution, span: Span) -> Worst | None:
     lines, one = _lines(program, span.vectors, pairs, [*targets, *tight, unit])
     equations, size = _equations(lines[len(targets) :], one), abs(guess).max()
     rounded = near if len(pairs) <= _FEW else binary
-    numbers = solved(equations, guess, guess, lambda x: rounded(x, 1e-6 * abs(x) + 1e-9 * size), not solution.rough)
+    mend = len(pairs) > _FEW and not solution.rough
+    numbers = solved(equations, guess, guess, lambda x: rounded(x, 1e-6 * abs(x) + 1e-9 * size), mend)
     if not (numbers and (worst := _framed(program, span.vectors, pairs, numbers))):
         return None
     whole, _ = cleared(numbers)

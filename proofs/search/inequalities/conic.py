@@ -113,7 +113,8 @@ def answer_to(ridge: Floats, cost: Floats, matrix: Floats, bounds: Floats, cones
         setattr(settings, name, value)
     try:
         squares = _diagonal(tuple(ridge.tolist()))
-        answer = clarabel.DefaultSolver(squares, cost, _columns(matrix), bounds, cones, settings).solve()
+        solver = clarabel.DefaultSolver(squares, cost.tolist(), _columns(matrix), bounds.tolist(), cones, settings)
+        answer = solver.solve()
     except BaseException as error:  # a Rust panic is no Exception
         if type(error).__name__ != "PanicException":
             raise
