@@ -11,7 +11,7 @@ from numpy.linalg import LinAlgError
 from proofs.budget import seconds_left, within
 from proofs.constants.bracket import Bracket
 from proofs.constants.statements import NARROW, allowed, at, below, fixed
-from proofs.constants.worst_cases import readings, restricted, tabulated
+from proofs.constants.worst_cases import has_tables, readings, restricted, tabulated
 from proofs.kernel.enclosure import enclose, sign
 from proofs.kernel.instance import Counterexample, Instance
 from proofs.kernel.instance.grounding import Grounder
@@ -154,6 +154,8 @@ class _Estimation:
         return not lowered and self._by_a_table(self.estimate, _WIDENINGS[:1])
 
     def _by_a_table(self, estimate: Estimate, widenings: Sequence[int]) -> bool:
+        if not has_tables(estimate, self.claim.hypotheses):
+            return False
         estimate.refine()
         for widening in widenings if (value := estimate.value) is not None else ():
             bound = _beside(value or 0, -widening)

@@ -85,13 +85,16 @@ def readings(claim: Claim, sequent: Sequent, estimate: Estimate) -> Iterator[Ite
     return map(instances, islice(lines(estimate), 4))
 
 
+def has_tables(estimate: Estimate, hypotheses: tuple[Term, ...]) -> bool:
+    """Not if a function first has to give way to one of a narrower class."""
+    return bool(estimate.hypotheses) or not restrictions.narrower_functions(estimate.program, hypotheses)
+
+
 def tabulated(sequent: Sequent, estimate: Estimate, worst: Worst | None) -> WorstCase | None:
     """A counterexample to the sequent, in any dimension."""
     context = estimate.setting.context
-    if not estimate.hypotheses and restrictions.narrower_functions(estimate.program, sequent.hypotheses):
-        return None
     with suppress(KernelError, SortError):
-        if worst is not None:
+        if worst is not None and has_tables(estimate, sequent.hypotheses):
             table = tables.table(estimate.program, worst, estimate.hypotheses or sequent.hypotheses)
             if world(table).breaks(sequent.conclusion):
                 theorems = membership.theorems(table, world(table), sequent.hypotheses, context, _from_facts)
