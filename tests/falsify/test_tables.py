@@ -118,3 +118,23 @@ def test_a_claim_about_every_index_is_told_its_index_and_its_parameters():
     claim = read_claim(RUN | {"reals": r"\gamma", "operators": {"A": "nonexpansive"}, "given": given, "show": show})
     found = describe_table(claim.sequent(), at_a_fixed_index(claim, claim.sequent(), 5))
     assert (found.values["γ"], found.values["k"], found.relation) == ("1/2", "2", "≤")
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        (
+            {
+                "operators": {"A": ""},
+                "given": [r"\forall x: \|A(x) - x^*\| \le \|x - x^*\|", "x_1 = 2 A(x_0) - x_0"],
+            },
+            "A(x) = x*, but for the values given",
+        ),
+        (
+            {"functions": {"f": "restricted_secant(1/4, x^*), upper_error_bound(1, x^*)"}, "given": [DESCENT]},
+            "∇f(x) = (1/2)(x − x*), but very near the points given",
+        ),
+    ],
+)
+def test_a_map_that_is_only_compared_with_a_centre_is_affine_elsewhere(keys, words):
+    assert words in described(**keys, show=r"\|x_1 - x^*\|^2 \le \|x_0 - x^*\|^2").text

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from test_finite_run import HALF, Z, f, slope, square, u, v, w, z
+from test_finite_run import HALF, ROOT, UNDER_ROOT, Z, f, h, slope, square, u, v, w, z
 from test_maps import GRAPH, A, family
 from test_table import table
 
@@ -40,6 +40,15 @@ def test_an_operator_meets_a_bound_elsewhere(elsewhere, holds):
     assert World(mapping(1, elsewhere)).meets(SHORTER) is holds
 
 
+def test_each_point_counts_and_a_point_may_be_given_twice():
+    def two(point, image):
+        values = {u: (0, 0), v: (1, 0), A(v): (0, 1), w: point, A(w): image}
+        return World(table(values, [Shape(A, elsewhere=RAY)], metric=(1, 1)))
+
+    assert two((1, 1), (1, -1)).meets(SHORTER) and two((1, 0), (0, 1)).meets(SHORTER)
+    assert not two((1, 1), (2, 0)).meets(SHORTER)
+
+
 def test_nothing_is_known_between_two_points_or_of_other_images():
     world = World(mapping(2))  # so it is in fact affine
     assert not world.meets(forall(Z, forall(Y, le(norm(A(z) - A(Y())), norm(z - Y())))))
@@ -66,6 +75,8 @@ def test_a_gradient_needs_room_on_its_affine_part_only_where_it_turns():
 def test_a_gradient_that_turns_round_passes_through_zero():
     steep = forall(Z, le(square(z - u) / 16, square(slope(z))))
     assert not World(bent(-1)).meets(steep)
+    unresolved = (ROOT - UNDER_ROOT) * square(slope(z))
+    assert not World(bent(-1)).meets(forall(Z, le(0, 1 + square(z - u) + unresolved)))
     assert World(mapping(-1, HALF * RAY)).meets(forall(Z, le(square(z - u) / 16, square(A(z)))))
 
 
@@ -81,6 +92,8 @@ def test_a_gradient_that_turns_round_passes_through_zero():
         (replace(mapping(1), shapes=mapping(1).shapes * 2), "one name"),
         (table({u: 1, v: 1, A(u): 0, A(v): 1}, [Shape(A, elsewhere=RAY)]), "two values"),
         (table({u: 1, slope(u): 0, f(u): 1}, [Shape(f, elsewhere=RAY)]), "no shape"),
+        (table({u: 1}, [Shape(h, elsewhere=RAY)]), "cannot be patched"),
+        (table({u: 1}, [Shape(replace(A, domain=family.domain), elsewhere=RAY)]), "cannot be patched"),
         (table({u: 1}, [Shape(GRAPH, elsewhere=RAY)]), "cannot be patched"),
         (table({u: 1}, [Shape(family, elsewhere=RAY)]), "cannot be patched"),
     ],

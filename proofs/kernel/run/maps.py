@@ -63,10 +63,11 @@ class Maps:
     def _construct(self, owner: Symbol, shapes: list[Shape]) -> None:
         kind = owner.sort, owner.domain
         require(not owner.random, "a shape is not random")
-        if any(shape.elsewhere for shape in shapes):
+        if elsewhere := next((shape.elsewhere for shape in shapes if shape.elsewhere), None):
             require(len(shapes) == 1, "two shapes have one name")
             taken = self._taken("gradient" if owner.role == "C1" else "symbol", owner)
-            return self.patches.append(patch(shapes[0], [(args[-1], leaf) for leaf, args in taken], self._values))
+            samples = [(args[-1], leaf) for leaf, args in taken]
+            return self.patches.append(patch(shapes[0], elsewhere, samples, self._values))
         if kind in ((VECTOR, (VECTOR,)), (BOOL, (VECTOR, VECTOR))):
             require(owner.role in ("operator", "graph"), "a shape is a function, a set or an operator")
             return self._operator(owner, shapes)

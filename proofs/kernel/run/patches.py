@@ -18,7 +18,7 @@ from proofs.kernel.run.leaves import Form, Leaf, difference
 from proofs.kernel.run.points import less
 from proofs.kernel.run.table import Values
 from proofs.kernel.theorem import require
-from proofs.logic.terms import REAL, VECTOR
+from proofs.logic.terms import REAL, VECTOR, Term
 
 
 class Patch(NamedTuple):
@@ -28,12 +28,12 @@ class Patch(NamedTuple):
     smooth: bool
 
 
-def patch(shape: Shape, samples: list[tuple[int, int]], values: Values) -> Patch:
+def patch(shape: Shape, elsewhere: Term, samples: list[tuple[int, int]], values: Values) -> Patch:
     run, symbol, place = values.run, shape.symbol, values.run.place(0)
     is_map = symbol.domain == (VECTOR,) and (symbol.role, symbol.sort) in (("operator", VECTOR), ("C1", REAL))
-    require(is_map and shape == Shape(symbol, elsewhere=shape.elsewhere), "this map cannot be patched")
-    require(shape.elsewhere and shape.elsewhere.sort is VECTOR, "a patched map is a vector elsewhere")
-    affine = run.flat(run.form(shape.elsewhere or POINT(), {POINT: {(place,): 1}}))
+    require(is_map and shape == Shape(symbol, elsewhere=elsewhere), "this map cannot be patched")
+    require(elsewhere.sort is VECTOR, "a patched map is a vector elsewhere")
+    affine = run.flat(run.form(elsewhere, {POINT: {(place,): 1}}))
     offset = {m: c for m, c in affine.items() if m != (place,)}
     require(not run.moved_with(offset), "a patched map is not affine elsewhere")
     values.points.of(offset)  # it refuses a vector that has no value
