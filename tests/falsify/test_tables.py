@@ -137,4 +137,4 @@ def test_a_claim_about_every_index_is_told_its_index_and_its_parameters():
     ],
 )
 def test_a_map_that_is_only_compared_with_a_centre_is_affine_elsewhere(keys, words):
-    assert words in described(**keys, show=r"\|x_1 - x^*\|^2 \le \|x_0 - x^*\|^2").text
+    assert words in described(**keys, show=r"\|x_1 - x^*\|^2 \le 1.2 \|x_0 - x^*\|^2").text

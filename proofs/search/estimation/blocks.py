@@ -6,6 +6,7 @@ sum of squares, and each square is the bound at one vector.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, combinations_with_replacement, count, product
@@ -18,16 +19,17 @@ from proofs.kernel.arithmetic import combine
 from proofs.kernel.run.balls import applied, cleared
 from proofs.kernel.run.evaluation import Run
 from proofs.kernel.run.leaves import Form, difference, scaled, total
-from proofs.kernel.theorem import KernelError
+from proofs.kernel.theorem import KernelError, Theorem
 from proofs.logic.build import ZERO_VECTOR, eq, inner, transpose
 from proofs.logic.clauses import Clause
-from proofs.logic.terms import MATRIX, VECTOR, Symbol, make, subterms
-from proofs.search.context import USUAL
+from proofs.logic.normal import simplify
+from proofs.logic.terms import MATRIX, VECTOR, Symbol, Term, make, subterms
+from proofs.search.context import EASY, USUAL, StuckError
 from proofs.search.estimation.program import Program
 from proofs.search.estimation.rows import Row, Rows
 from proofs.search.estimation.situation import Situation, Use
 from proofs.search.estimation.symmetries import exactly, ignored, range_of
-from proofs.search.facts.opening import Fact, closed, facts_of
+from proofs.search.facts.opening import Fact, closed, facts_of, opened
 from proofs.search.polynomials.rational import Floats
 
 Side = tuple[Symbol, bool]  # a matrix, and whether it is transposed
@@ -76,9 +78,20 @@ def solve_images(situation: Situation) -> None:
     for leaf in sorted(situation.mentions.products, key=abs):
         op, _, (*_, argument) = run.leaves[leaf]
         if op == "apply" and situation.solved.get(argument, (None, None))[1] == {}:
-            theorem = setting.context.prove(eq(setting.term(leaf), ZERO_VECTOR), USUAL)
+            goal = eq(setting.term(leaf), ZERO_VECTOR)
+            theorem = _rewritten(situation, goal, situation.solved[argument][0]) or setting.context.prove(goal, USUAL)
             for fact in facts_of(filter(None, [theorem])):
                 situation.solve(Use(fact, ()))
+
+
+def _rewritten(situation: Situation, goal: Term, equation: Use) -> Theorem | None:
+    """Mostly the equation has the argument alone on its left, and then nothing needs to be searched."""
+    setting = situation.setting
+    with suppress(KernelError, StuckError):
+        values = list(map(setting.term, equation.arguments))
+        zero = opened(equation.fact, values, lambda guard: setting.context.need(guard, EASY))
+        return setting.context.settle(combine(goal, (), (zero,)))
+    return None
 
 
 def _depth(run: Run, atom: int) -> int:
@@ -168,6 +181,15 @@ def as_uses(run: Run, entries: Sequence[tuple[Row, Fraction]]) -> Iterator[tuple
                 vector = total(scaled(run.parts(v), x / pivot) for v, x in zip(block.vectors, top, strict=True))
                 _, scale = cleared(list(_quadratic(run, block.fact, vector).values()))
                 yield Use(block.fact, (run.whole(vector, True),)), pivot / scale
+
+
+def is_projection(situation: Situation, matrix: Symbol) -> bool:
+    def is_idempotence(clause: Clause) -> bool:
+        once = make("apply", matrix(), clause.variables[0]())
+        return simplify(clause.body) is simplify(eq(make("apply", matrix(), once), once))
+
+    own = (fact.clause for fact in situation.setting.facts if _side(fact.clause) == (matrix, False))
+    return matrix.sort is MATRIX and any(clause.body.op == "eq" and is_idempotence(clause) for clause in own)
 
 
 def least_eigenvalue(situation: Situation, matrix: Symbol) -> Fraction:

@@ -9,14 +9,14 @@ from contextlib import suppress
 from itertools import permutations
 
 from proofs.kernel import rules
-from proofs.kernel.arithmetic import Row, combine, modulo
+from proofs.kernel.arithmetic import Row, combine, modulo, square
 from proofs.kernel.theorem import KernelError, Theorem
-from proofs.logic.build import ONE, le, slack
+from proofs.logic.build import ONE, add, inner, le, slack
 from proofs.logic.clauses import definition
 from proofs.logic.companions import owner_name
 from proofs.logic.polynomial import Ratio
 from proofs.logic.substitution import open_binder
-from proofs.logic.terms import REAL, VECTOR, Term, subterms
+from proofs.logic.terms import REAL, VECTOR, Term, lift, subterms
 from proofs.search.context import EASY, HARD, USUAL, Context, Search, StuckError
 from proofs.search.estimation.estimate import over_many_steps
 from proofs.search.facts.opening import Fact, facts_of, opened
@@ -85,10 +85,24 @@ def _combined(context: Context, facts: list[Fact], goal: Term, equations: Equati
                 break
     if any(_is_height(atom) or (atom.op == "norm" and _owners(atom)) for atom in rest.atoms()):
         raise StuckError(goal)
-    if rest.constant() is None:
+    if found := _as_a_square(rest, equations):
+        rows.append(found)
+    elif rest.constant() is None:
         left = le(0, rest.term())
         rows.append((ONE, (context.prove(left, EASY) or context.need(left, USUAL),)))
     return combine(goal, tuple(rows), equations)
+
+
+def _as_a_square(value: Ratio, equations: Equations) -> Row | None:
+    """c‖u + …‖², for a vector u whose square has a number c > 0 before it."""
+    products = [atom for atom in value.atoms() if atom.op == "inner"]
+    for u in (atom.body for atom in products if atom.args[0] is atom.body):
+        if (size := coefficient_of(value, inner(u, u)).constant()) and size > 0:
+            others = [(atom, v) for atom in products for v in atom.args if u in atom.args and v is not u]
+            vector = add(u, *(coefficient_of(value, atom).scaled(1 / size / 2).term() * v for atom, v in others))
+            if not value - modulo(equations)[0](inner(vector, vector)).scaled(size):
+                return lift(size), (square(vector),)
+    return None
 
 
 def _cancelling(

@@ -31,7 +31,11 @@ def matrices(situation: Situation, vector: Callable[[Form], Vector], worst: Wors
                     x, y = (zeros + x, y + zeros) if side[1] else (x + zeros, zeros + y)
                 pairs.append((x, y))
         metric, least = worst.metric * (1 if matrix.sort is MATRIX else 2), blocks.least_eigenvalue(situation, matrix)
-        if worst.loose:  # then the metric is 1
+        if worst.loose and blocks.is_projection(situation, matrix):  # then the axes are its eigenvectors
+            points, images = np.array(pairs, dtype=float).transpose(1, 0, 2)
+            kept = abs(images - points).max(axis=0) < abs(images).max(axis=0)
+            rows = np.diag(kept.astype(int)).tolist()
+        elif worst.loose:  # then the metric is 1
             whole = _extension(np.array(pairs, dtype=float), np.ones(len(metric)), float(least + _ROOM))
             rows = [[Fraction(round(x * _GRID), _GRID) for x in row] for row in ((whole + whole.T) / 2).tolist()]
         else:

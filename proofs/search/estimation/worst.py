@@ -13,6 +13,7 @@ import numpy as np
 from proofs.kernel.run.balls import cleared
 from proofs.kernel.run.leaves import Form, Monomial
 from proofs.logic.polynomial import Number
+from proofs.search.estimation import blocks
 from proofs.search.estimation.numbers import binary, near
 from proofs.search.estimation.program import Program
 from proofs.search.estimation.rounding import Span, nearest, solved
@@ -66,7 +67,8 @@ def strict(program: Program, solution: Solution) -> Worst | None:
     """From a point inside every inequality, which rounding does not carry out."""
     gram, values, unit = _normalised(program, solution)
     far = bool(solution.unbounded and solution.face.directions)
-    loose = _has_loose_matrices(program) and not far
+    projected = [] if far else _projected(program)
+    loose = (bool(projected) or _has_loose_matrices(program)) and not far
     zeros = [row.form for row in program.rows[program.targets :] if not row.signed and not loose]
     tied = any(map(_has_vectors, zeros))  # then the angles between the vectors have to give way too
     if far and tied:
@@ -78,6 +80,9 @@ def strict(program: Program, solution: Solution) -> Worst | None:
     sizes, vectors = np.linalg.eigh(gram / norms / norms[:, None])
     columns = (vectors * np.sqrt(abs(sizes))).T[::-1][: (solution.face.kept & (gram.diagonal() > 0)).sum() or 1]
     columns = np.linalg.qr(columns, mode="r") * norms / program.lengths  # half of the entries are then 0
+    columns = (
+        _split(columns, [program.position(form) / program.lengths for form in projected]) if projected else columns
+    )
     grid = 2.0 ** (60 - frexp(abs(columns).max())[1])
     lengths = [Fraction(length / grid) for length in program.lengths.tolist()]
     span = [[round(x * grid) * length for x, length in zip(row, lengths, strict=True)] for row in columns.tolist()]
@@ -123,6 +128,22 @@ def _has_loose_matrices(program: Program) -> bool:
     fixed = [run.leaves[atom].args[0] for atom in program.solved if run.leaves[atom].op == "apply"]
     general = all(row.entry or not row.uses[0].fact.theorem.hypotheses for row in zeros)
     return bool(program.source.arguments) and general and not any(run.flat({(v,): 1}, program.solved) for v in fixed)
+
+
+def _projected(program: Program) -> list[Form]:
+    """The images under the only matrix, if that is a projection and no other equation has it."""
+    situation, zeros = program.source, [row for row in program.rows[program.targets :] if not row.signed]
+    match list(situation.arguments.items()):
+        case [(side, vectors)] if blocks.is_projection(situation, side[0]):
+            general = all(row.uses and not row.uses[0].fact.theorem.hypotheses for row in zeros)
+            return [blocks.image(situation, side, vector) for vector in vectors] if general else []
+    return []
+
+
+def _split(columns: Floats, images: list[Floats]) -> Floats:
+    """Turned so that the first axes span the images. The projection is then a diagonal of ones and zeros."""
+    axes, _, _ = np.linalg.svd(columns @ np.transpose(images))
+    return np.asarray(axes.T @ columns)
 
 
 def _along_nulls(program: Program, solution: Solution, gram: Floats, values: Floats, unit: Form) -> Worst | None:
