@@ -87,7 +87,7 @@ class _Estimation:
 
     def _exactly(self) -> bool:
         """A rational worst case, and a proof that is tight on it."""
-        cases = _exact_cases(self.estimate)
+        cases = _exact_cases(self.estimate) if has_tables(self.estimate, self.claim.hypotheses) else ()
         return any(self._refutes(bound, worst) and self._proves(bound, [span]) for bound, worst, span in cases)
 
     def _is_zero(self) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from proofs.search.polynomials.rational import Floats
 
-_TRIALS = 35
+_TRIALS = 24
 
 
 def descend(function: Callable[[Floats], tuple[Floats, Floats]], points: Floats) -> tuple[Floats, Floats]:
