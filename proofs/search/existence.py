@@ -8,7 +8,7 @@ from proofs.kernel.definitions import unit_vector
 from proofs.kernel.theorem import Theorem
 from proofs.logic.build import ONE, ZERO, ZERO_VECTOR, add, floor, maximum, minimum
 from proofs.logic.substitution import open_binder
-from proofs.logic.terms import INT, SCALARS, VECTOR, Symbol, Term, fits, lift
+from proofs.logic.terms import INT, REAL, SCALARS, VECTOR, Symbol, Term, fits, lift
 from proofs.search.context import EASY, USUAL, Context, base_name
 from proofs.search.derived import first
 from proofs.search.fitting import bounds
@@ -51,10 +51,19 @@ def _examples(context: Context, goal: Term) -> Iterator[Term]:
     yield from context.hinted(variable)
     for value in _within(*bounds(goal.body, variable())):
         yield floor(value) + 1 if variable.sort is INT and value.sort is not INT else value
+    yield from _subgradients(context, goal) if variable.sort is VECTOR else ()
     yield from (value for value in reversed(context.names.values()) if value.sort is variable.sort)
     yield from (ZERO_VECTOR,) if variable.sort is VECTOR else (ONE, ZERO)
     terms = (t for formula in (goal, *(f.conclusion for f in context.facts)) for t in ground_terms(formula))
     yield from (t for t in terms if t.op == "symbol" and t.sort is variable.sort)
+
+
+def _subgradients(context: Context, goal: Term) -> Iterator[Term]:
+    """The chosen subgradient of a convex function, at each point where the goal takes the function's value."""
+    chosen = {s.name: s for fact in context.facts for s in fact.conclusion.free if s.role == "subgradient"}
+    for term in ground_terms(goal):
+        if term.op == "symbol" and term.sort is REAL and term.symbol.domain == (VECTOR,) and term.symbol.name in chosen:
+            yield chosen[term.symbol.name](term.body)
 
 
 def _within(lower: list[Term], upper: list[Term]) -> list[Term]:

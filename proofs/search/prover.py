@@ -16,7 +16,7 @@ from proofs.search.citations import adapted
 from proofs.search.context import EASY, HARD, USUAL, Context, Search
 from proofs.search.contradiction import far_out
 from proofs.search.derived import given, split
-from proofs.search.facts import coordinates
+from proofs.search.facts import coordinates, nearby
 from proofs.search.members.consequences import consequences
 from proofs.search.obstacles import Obstacle, narrowed
 from proofs.search.polynomials.scalars import heavy
@@ -180,6 +180,8 @@ class Prover:
             for theorem in list(adapted(scope, lemma, symbols)):
                 scope.add(theorem)
         for theorem in [*coordinates.consequences(scope, goal), *consequences(scope, goal)]:
+            scope.add(theorem)
+        for theorem in list(nearby.consequences(scope, goal)):
             scope.add(theorem)
         return scope
 
