@@ -176,7 +176,7 @@ def test_a_symbol_that_the_paper_may_have_fixed_is_a_gap(drafts, text, loose):
         (r"If $f$ is $m$-strongly convex, then it has a unique minimiser $x^*$.", r"\implies v' = x^*"),
         (r"If $f$ is $m$-strongly convex, then $f$ satisfies the PL-inequality for the same $m$.", "2 m"),
         (r"For convex functions $f$ and $h$, the function $g(x) = f(x) + h(x)$ is convex.", r"\vartheta"),
-        (DESCENT + r"Then $\{f(x_k)\}$ is non-increasing. The proof is in the appendix.", r"f(x_{k+1}) \le f(x_k)"),
+        (DESCENT + r"Then $\{f(x_k)\}$ is non-increasing. The proof is in the appendix.", r"f(x_{k+1}) \le f(x_{k})"),
         (r"If $y \notin C$, then there is a non-zero $v$ such that $\langle v, y \rangle \ge 0$.", r"v \ne 0"),
         (r"Let $C$ be closed and convex. The projection $P_C$ is non-expansive.", r"\le \|u - v\|"),
     ],

@@ -80,7 +80,7 @@ def test_an_undefined_best_value_is_a_sequence(drafts):
     ("condition", "words"),
     [
         ("If $C$ is a subspace, then", "subspace"),
-        ("Suppose that $x$ is a stationary point. Then", "stationary"),
+        ("Suppose that $x$ is a saddle point. Then", "saddle"),
         ("Let $f$ be convex and even. Then", "even"),
         ("Let $f$ be a function with no critical points. Then", "no critical points"),
         ("Whenever $x$ and $y$ are orthogonal, we have", "orthogonal"),

@@ -42,11 +42,8 @@ def cases(reader: Reader, statement: Statement) -> list[Case]:
         quoted = [part.passage for part in (before, item, after) if part.words.strip()]
         for case in _split(reader.read(before + item + after), asks, item.passage):
             shown = {m.at for m in case.having("show")}
-            if (
-                not shown
-                or case.name == "converse"
-                or all(shown != {m.at for m in other.having("show")} for other in found)
-            ):
+            repeated = shown and any(shown == {m.at for m in other.having("show")} for other in found)
+            if not repeated or case.name == "converse":
                 found.append(replace(case, name=f"item {n}, {case.name}".rstrip(", "), item=n, quoted=quoted))
     return found
 
@@ -110,9 +107,8 @@ def _is_unclear(m: Mention) -> bool:
 def _concludes_in_words(m: Mention, sentence: Sequence[Mention]) -> bool:
     """As in "Then the method stops", or in "The method stops" with no cue and no formula."""
     bare = not any(other.role or other.asserts for other in sentence if other.kind not in ("name", "method"))
-    return m.kind == "unread" and (
-        m.role == "show" or m.text == "otherwise" or (bare and not lexicon.explains.match(m.words))
-    )
+    concluded = m.role == "show" or m.text == "otherwise" or (bare and not lexicon.explains.match(m.words))
+    return m.kind == "unread" and concluded
 
 
 def _prepares(m: Mention, other: Mention) -> bool:
@@ -126,14 +122,15 @@ def _split(mentions: list[Mention], asks: bool, within: Passage | None = None) -
     if mark := next((m for m in mentions if m.kind == "iff"), None):
         own = [m for m in mentions if m.sentence == mark.sentence and m is not mark]
         opened = re.match(r"(?i)\W*(?:let|if|assum|suppos|for|given)", mark.words)
-        opening = next(
-            (m.at for m in own if _says(m) and (m.role != "given" or not (opened or m.kind == "class"))), None
-        )
+        starts = (m.at for m in own if _says(m) and (m.role != "given" or not (opened or m.kind == "class")))
+        opening = next(starts, None)
         if (opening or mark.at) >= mark.at and re.search(r", ⟦[^⟧]*⟧,? if(?:f| and)", mark.words):  # "Let A, B iff C."
             opening = max((m.at for m in own if m.asserts and m.at < mark.at), default=None)
         if opening is not None and opening < mark.at < own[-1].at:
             first = [m for m in own if m.at < mark.at and (m.at >= opening or m.role == "exists")]
             second = [m for m in own if m.at > mark.at]
+            if not any(map(_says, second)):
+                second.append(replace(mark, kind="unread", text="if and only if", gap="what follows is not drafted."))
             earlier = [m for m in mentions if m.at < mark.sentence.start]
             if claimed := [m for m in earlier if m.role == "show"]:
                 yield from _split(earlier, asks, within)

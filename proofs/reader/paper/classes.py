@@ -55,7 +55,7 @@ def _patterns() -> list[tuple[Entry, re.Pattern[str]]]:
         return "[- ]+" if word[0] in "- " else _SYNONYMS.get(word[0]) or re.escape(word[0])
 
     phrases = ((entry, _WORD.sub(part, phrase)) for entry in catalogue() for phrase in entry.phrases)
-    return [(entry, re.compile(rf"(?<!\w){pattern}(?!\w)")) for entry, pattern in phrases]
+    return [(entry, re.compile(rf"(?<!\w)(?<!⟧-){pattern}(?!\w)")) for entry, pattern in phrases]
 
 
 @cache
@@ -97,6 +97,8 @@ def spelled_out(
     meaning = " ".join((entry.nonsmooth if kinked and entry.nonsmooth else entry.meaning).split())
     meaning = meaning if assumed else _SIGN_CONDITION.sub("", meaning)
     meaning = ENGLISH["chords"].get(entry.phrases[0], meaning) if kinked else meaning
+    if not assumed and arguments[1:] == (f"{owner}^*",):
+        meaning = ENGLISH["concluded"].get(entry.phrases[0], meaning)
     points, fresh = _points(meaning, entry), (p for p in (*"uvzwy", r"\mathbf{u}", r"\mathbf{v}") if p not in taken)
     values = {"f": owner, "A": owner}
     for (name, _), argument in zip(entry.parameters, arguments, strict=True):

@@ -6,10 +6,10 @@ That a step size is positive is part of its meaning. That x* is a minimiser, whe
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 from proofs.reader.paper.classes import called, entry_of
-from proofs.reader.paper.lexicon import ENGLISH
+from proofs.reader.paper.lexicon import CUSTOMS, ENGLISH, compiled
 from proofs.reader.paper.mentions import CANDIDATE, RANGES, STATED, Mention, is_bare, is_sequence
 from proofs.reader.paper.plain import NAME, WHOLE_SPACE
 from proofs.reader.paper.quantifiers import unwitnessed
@@ -36,11 +36,11 @@ def conventional(mentions: Sequence[Mention], body: Passage) -> list[Mention]:
     found = _with_steps(_with_named_method(found, usual), usual)
     objective = _objective(found)
     found = [_owned(m, objective, found) for m in found]
-    found += _implied_by_notation(found, usual)
     if objective:
         found += _least_value(found, usual, objective)
         found += _minimiser(found, usual, objective)
-        found += [*_condition_number(found, usual), *_unnamed_constants(found, usual, objective)]
+        found += _unnamed_constants(found, usual, objective)
+    found += _customs(found, usual)
     if any(r"\mathbb{E}" in m.plain for m in found) and all(m.kind != "unbiased" for m in found):
         found.append(replace(usual, kind="unbiased", remarks=("a stochastic gradient usually is unbiased",)))
     found += [*_within_sets(found, usual), *_everywhere(found)]
@@ -73,18 +73,23 @@ def _declarable(m: Mention, mentions: Sequence[Mention]) -> Mention:
     return m.rewritten(m.plain.replace(r" = \argm", r" \in \argm"), "the optimum is not taken to be unique")
 
 
-def _implied_by_notation(mentions: Sequence[Mention], usual: Mention) -> Iterator[Mention]:
-    """A function with a Hessian is twice differentiable, and one with a subdifferential usually is convex."""
-    firm = " ".join(m.plain for m in mentions if m.source != CANDIDATE)
-    for name in sorted(set(re.findall(r"\\nabla ?\^2 ?([^_( ]+)\(", firm))):
-        yield replace(usual, source=STATED).as_class(name, called("twice differentiable").name)
-    for name, h in sorted(set(re.findall(rf"(?<![a-z])([BD]_({NAME}))\((?:[^()]|\([^()]*\))*,", firm))):
-        if all(m.head != name for m in mentions):
-            formula = rf"{name}(x,y) = {h}(x)-{h}(y)-\langle\nabla {h}(y),x-y\rangle"
-            yield usual.rewritten(formula, f"{name} usually is the Bregman divergence")
-    for name in sorted({use.name for m in mentions for use in m.uses if use.derivative == r"\partial"}):
-        if not any(m.function == name and "convex" in m.text for m in mentions):
-            yield replace(usual, remarks=(f"{name} has subgradients",)).as_class(name, called("convex").name)
+def _customs(mentions: Sequence[Mention], usual: Mention) -> list[Mention]:
+    """Those of customs.toml."""
+    firm = "\n".join(_lines([m for m in mentions if m.source != CANDIDATE or m.kind == "class"]))
+    every, found = "\n".join(_lines([m for m in mentions if m.role == "given"])), list[Mention]()
+    for custom in CUSTOMS["custom"]:
+        for parts in sorted({match.groups() for match in compiled("(?m)" + custom["when"]).finditer(firm)}):
+            if not re.search("(?m)" + custom.get("unless", "(?!)").format(*map(re.escape, parts)), every):
+                said = replace(usual, source=STATED if custom.get("meant") else CANDIDATE)
+                said = said.rewritten(custom.get("formula", "?").format(*parts), custom.get("note", "").format(*parts))
+                found.append(said.as_class(parts[0], called(custom["class"]).name) if "class" in custom else said)
+    return found
+
+
+def _lines(mentions: Sequence[Mention]) -> Iterator[str]:
+    for m in mentions:
+        yield f"{m.function}: {m.text}({m.plain})" if m.kind == "class" else m.plain
+        yield from (f"{use.derivative} {use.name}" for use in m.uses if use.derivative)
 
 
 def _with_named_method(mentions: list[Mention], usual: Mention) -> list[Mention]:
@@ -128,6 +133,8 @@ def _with_steps(mentions: list[Mention], usual: Mention) -> list[Mention]:
             mentions = [m for m in mentions if m.head != name]
             if re.fullmatch(NAME, value) and is_sequence(named(value).name) and not is_sequence(name):
                 mentions = [_stepping(m, name, named(value).name, remark) if m.recurs else m for m in mentions]
+            elif re.fullmatch(NAME, value) and name in map(whole, own):  # as γ_0 may be, which is then no step
+                mentions = [m.rewritten(m.plain.replace(symbols[0], f"{value} "), remark) for m in mentions]
             else:
                 equation = f"{symbols[0]} = {value}"
                 mentions.append(replace(usual, source=STATED, at=stated[0].at).rewritten(equation, remark))
@@ -195,7 +202,7 @@ def _unbiased(m: Mention, mentions: Sequence[Mention], objective: str) -> Mentio
     """The word as a formula, where there is one iterate and one estimate. It is idle where a formula says it."""
     if m.kind != "unbiased":
         return m
-    iterates, noise = _sequences([other for other in mentions if other.recurs] or mentions)
+    iterates, noise = _sequences([other for other in mentions if other.recurs and not other.averages] or mentions)
     if any(other.gives_mean(name) for other in mentions for name in noise if other.role == "given"):
         return replace(m, kind="name", text="")
     if not (objective and len(iterates) == len(noise) == 1):
@@ -231,13 +238,6 @@ def _minimiser(mentions: list[Mention], usual: Mention, objective: str) -> Itera
         yield said.as_class(objective, called("minimiser ⟦x⟧").name, point)
 
 
-def _condition_number(mentions: list[Mention], usual: Mention) -> Iterator[Mention]:
-    constants = {m.text: m.plain for m in mentions if m.kind == "class" and m.role == "given"}
-    high, low = (constants.get(called(phrase).name) for phrase in ("⟦1⟧-smooth", "⟦1⟧-strongly convex"))
-    if high and low and r"\kappa" in _names(mentions, "reals") and all(m.head != r"\kappa" for m in mentions):
-        yield usual.rewritten(rf"\kappa = \frac{{{high}}}{{{low}}}", "κ usually is the condition number")
-
-
 def _unnamed_constants(mentions: list[Mention], usual: Mention, objective: str) -> Iterator[Mention]:
     words = " … ".join(m.text for m in mentions if m.kind == "unread" and m.role == "given" and m.source != CANDIDATE)
     own = [m for m in mentions if m.source != CANDIDATE and m.asserts]
@@ -257,7 +257,8 @@ def _within_sets(mentions: list[Mention], usual: Mention) -> Iterator[Mention]:
     placed = {whole(name) for m in mentions if r" \in " in m.plain for name in m.subjects}
     for domain in (m for m in mentions if m.kind == "functions" and m.region and m.source == STATED):
         calls = (re.findall(rf"{re.escape(domain.plain)}\(({NAME})\)", m.plain) for m in mentions if m.role == "show")
-        for point in sorted({point for found in calls for point in found if is_bare(point)} - placed):
+        points = [*chain(*calls), *(m.plain for m in mentions if m.names_point and m.role == "show")]
+        for point in sorted(set(filter(is_bare, points)) - placed):
             yield replace(usual, source=STATED).rewritten(rf"{point} \in {domain.region}", "it is in the domain")
     introduced = {name for m in mentions if m.role != "show" for name in m.subjects}
     introduced |= {name for m in mentions for name in re.findall(rf"\\forall ?({NAME})", m.plain)}

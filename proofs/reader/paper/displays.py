@@ -38,6 +38,7 @@ _SEPARATOR = re.compile(r"\\q?quad(?![a-zA-Z])|,|;|\\(?:text\w*|mbox)\s*\{[\s,]*
 _FOR = r"\\forall(?![a-zA-Z])|\\(?:text\w*|mbox)\s*\{[\s,(]*[fF]or(?: (?:all|any|every|each))?\s*\}"
 _COUNTING = r"[a-z]\s*(?:(?:\\geq?(?:slant)?|>)\s*\d\s*\)?$|=\s*\d\s*,.*(?:dots|\.\.)|\\in\s*\{?\\mathbb\s*\{?N)"
 _RANGE = re.compile(rf"\(?\s*(?:{_FOR}|{_COUNTING})|\\(?:text\w*|mbox)\s*\{{[\s,]*(?:for|as|if|when)\b")
+_TAGGED_RANGE = re.compile(r"\\tag\*?\{\(?\$(?:\\forall)?\s*([a-z]\s*(?:\\ge[a-z]*|>|=|\\in)[^$]*)\$\)?\}")
 _TRAILING = re.compile(rf"(?:{_SPACE}|,)*\(?\s*(?:{_FOR})|(?:,|\\q?quad|&)(?:{_SPACE}|,)*\(?\s*(?={_COUNTING})")
 _LEADING = re.compile(rf"\(?\s*(?:{_FOR}|(?P<exists>\\exists))")
 _HEADER_END = re.compile(r":(?!=)|\\colon|\\q?quad|\)|,|\\[;: ]|~|\\text\w*\s*\{[\s,]*(?:such that|s\.t\.)\s*\}")
@@ -59,19 +60,8 @@ _OPERATOR = r"(?:[-+]|\\cdot|\\times)"
 _MARK = re.compile(r"\\[a-zA-Z]+|\\.|[^a-zA-Z0-9\s^_]", re.DOTALL)
 _OPENERS = ("{", "(", "[", r"\{", r"\langle", r"\begin")
 _CLOSERS = ("}", ")", "]", r"\}", r"\rangle", r"\end")
-_SIGNS: tuple[str, ...] = (
-    *RELATIONS,
-    r"\approx",
-    r"\lesssim",
-    r"\gtrsim",
-    r"\ll",
-    r"\gg",
-    r"\sim",
-    r"\equiv",
-    r"\gets",
-    r"\leftarrow",
-)
-_SIGNS += (r"\xrightarrow", r"\doteq")
+_VAGUE = (r"\approx", r"\lesssim", r"\gtrsim", r"\ll", r"\gg", r"\sim")
+_SIGNS = (*RELATIONS, *_VAGUE, r"\equiv", r"\doteq", r"\gets", r"\leftarrow", r"\xrightarrow")
 
 
 class Line(NamedTuple):
@@ -125,9 +115,7 @@ def continued(before: str, text: str) -> str:
 
 def _rows(display: str) -> Iterator[tuple[Line, int]]:
     """Each with its indentation: whether it starts at the alignment mark, and whether with a wide space."""
-    text = re.sub(
-        r"\\tag\*?\{\(?\$(?:\\forall)?\s*([a-z]\s*(?:\\ge[a-z]*|>|=|\\in)[^$]*)\$\)?\}", r"\\qquad \1 ", display
-    )
+    text = _TAGGED_RANGE.sub(r"\\qquad \1 ", display)
     text = _LAYOUT.sub(lambda found: " " * len(found[0]), text)
     text = re.sub(_WORDS, lambda found: re.sub(r"\$([^$]*)\$", r"} \1 \\text{", found[0]), text)
     text = _ANGLES.sub(r"\\langle \1\\rangle ", re.sub(r"\\text\{[\s.,)]*\}", " ", text))
@@ -144,9 +132,8 @@ def _continues(before: str, row: str, indented: bool) -> bool:
     signs, earlier = _signs(row), _signs(before)
     if not signs or not earlier or signs[0][0] == 0 or earlier[-1][1] == len(before) or _RANGE.match(row):
         return True
-    return bool(
-        re.search(_OPERATOR + "$", before) or re.match(r"\+|\\cdot|\\times", row) or (indented and row[0] == "-")
-    )
+    subtracted = indented and row[0] == "-"
+    return subtracted or bool(re.search(_OPERATOR + "$", before) or re.match(r"\+|\\cdot|\\times", row))
 
 
 def _parts(line: Line) -> list[Line]:
@@ -176,9 +163,8 @@ def _unquantified(line: Line) -> Line:
         marks = (mark for _, at in _outermost(rest) if (mark := _HEADER_END.match(rest, at)))
         ends = (m for m in marks if m[0] not in (",", r"\ ", r"\;", "~") or _ends_header(rest, m))
         end = next(ends, None)
-        leading += [
-            ("exists" if start["exists"] else "forall", r) for r in _ranges(rest[: end.start() if end else None])
-        ]
+        quantifier = "exists" if start["exists"] else "forall"
+        leading += [(quantifier, r) for r in _ranges(rest[: end.start() if end else None])]
         text = re.sub(rf"^(?:{_SPACE}|[,:])+", "", rest[end.end() :]) if end else ""
     for _, at in _outermost(text):
         if (mark := _TRAILING.match(text, at)) and has_relation(text[:at]) and not _ARROW.search(text):

@@ -8,7 +8,7 @@ from proofs.reader.paper.cases import Case
 from proofs.reader.paper.classes import called, entry_of, is_pointwise, spelled_out
 from proofs.reader.paper.conventions import conventional
 from proofs.reader.paper.entries import Draft, all_of, loadable, reason
-from proofs.reader.paper.gaps import gaps
+from proofs.reader.paper.gaps import NO_SUCH_WITNESS, gaps
 from proofs.reader.paper.inference import MAPS, Declarations
 from proofs.reader.paper.mentions import CANDIDATE, PROOF, RANGES, STATED, Mention, is_bare, is_sequence
 from proofs.reader.paper.oracles import size_of_draw, without_oracles
@@ -69,12 +69,14 @@ class _Drafter:
         self.quantifiers = Quantifiers(self.declared, self.stated)
 
     def with_abbreviations(self, stated: list[Mention]) -> list[Mention]:
-        """F(x) = … is the meaning of F, unless F is to have classes. Then it is a hypothesis about every x."""
+        """F(x) = … is the meaning of F, as is a mean of the iterates. If F is to have classes, it holds of every x."""
         classified = {m.function for m in stated if m.kind == "class" and m.role == "given" and not m.names_point}
-        defining = [m for m in stated if m.role == "given" and _defines_function(m) and not (m.gap or m.rival)]
+        defining = [m for m in stated if m.role == "given" and not (m.gap or m.rival)]
+        defining = [m for m in defining if _defines_function(m) or (m.averages and m.source != CANDIDATE)]
         changed = {}
         for m in sorted(defining, key=lambda m: -sum(m.head in other.names for other in defining)):  # parts first
-            if (m.head not in classified or m.head.startswith(r"\Psi_")) and self.declared.abbreviate(m.text):
+            name = m.head if m.averages else next((use.name for use in m.uses if use.kind == "functions"), "")
+            if (name not in classified or name.startswith(r"\Psi_")) and self.declared.abbreviate(name, m.text):
                 changed[m] = replace(m, kind="define")
             elif point := re.match(r"[^ ]*\((\\?[^ ,()]+)\) = ", m.plain):
                 changed[m] = m.rewritten(rf"\forall {point[1]}:{m.plain}")
@@ -111,7 +113,7 @@ class _Drafter:
 
     def accepted(self, m: Mention) -> Mention:
         if m.unbound and m.role == "show" and not m.gap:
-            return replace(m, gap="a claim can say that a number or a vector exists, but not this.")
+            return replace(m, gap=NO_SUCH_WITNESS)
         if m.kind != "formula" or m.gap or (m.role in RANGES and not constrains(m)):
             return m
         for index in re.findall(r"\\(?:sum|prod|min|max|sup|inf)_\{?([a-zA-Z])\b", m.plain):

@@ -31,11 +31,8 @@ class Draft:
     def passages(self, *sources: str) -> list[list[Mention]]:
         """The hypotheses from outside the statement, by their passage. A candidate may be one that is not read."""
         found: dict[object, list[Mention]] = {}
-        for m in (
-            m
-            for m in self.entries
-            if m.source in sources and (not m.gap or (m.source == CANDIDATE and m.quote and not m.distant))
-        ):
+        read = [m for m in self.entries if not m.gap or (m.source == CANDIDATE and m.quote and not m.distant)]
+        for m in (m for m in read if m.source in sources):
             found.setdefault((m.source, m.defines, m.quote or m.remarks[:1], bool(m.gap)), []).append(m)
         return list(found.values())
 

@@ -10,6 +10,7 @@ from proofs.reader.paper.plain import NAME, SIGN
 from proofs.reader.paper.quantifiers import unwitnessed, variables, witnesses
 from proofs.reader.paper.uses import whole
 
+NO_SUCH_WITNESS = "a claim can say that a number or a vector exists, but not this."
 _NO_CONCLUSION = "no formula was found that could be the conclusion."
 _REASONS = {
     "unread": "these words are not drafted. State what they mean, if the result depends on it.",
@@ -43,20 +44,14 @@ def _unread(mentions: Sequence[Mention]) -> Iterator[Mention]:
         found.setdefault((m.quote, m.role == "show", m.gap), []).append(m)
     for first, *others in found.values():
         text = " … ".join(dict.fromkeys(m.text for m in (first, *others)))
-        yield replace(
-            first,
-            kind="unread",
-            text=re.sub("[⟦⟧]", "$", text),
-            gap=first.gap or _REASONS.get(first.kind, _REASONS["unread"]),
-        )
+        gap = first.gap or _REASONS.get(first.kind, _REASONS["unread"])
+        yield replace(first, kind="unread", text=re.sub("[⟦⟧]", "$", text), gap=gap)
 
 
 def _escaped(mentions: Sequence[Mention]) -> Iterator[Mention]:
     """What is said to exist, and is not bound: a function, or a symbol that is used beyond its own sentence."""
     for r in (r for r in mentions if r.role == "exists" and r.source == STATED and (r.gap or r.kind in MAPS)):
-        yield replace(
-            r, kind="unread", role="show", gap="a claim can say that a number or a vector exists, but not this."
-        )
+        yield replace(r, kind="unread", role="show", gap=NO_SUCH_WITNESS)
     for r in witnesses(mentions):
         for name in variables(r):
             later = [m for m in unwitnessed(mentions, name) if m.at > r.at and not m.general and m.kind == "formula"]
@@ -70,9 +65,8 @@ def _unexplained(mentions: Sequence[Mention], declared: Declarations) -> list[st
     read = [m for m in mentions if not m.gap and not m.rival]
     usual = [m for m in read if m.kind == "class" and m.source == CANDIDATE and not (m.quote or m.names_point)]
     given = [m for m in read if m.role != "show" and m not in usual]
-    used = [
-        m for m in read if m.role == "show" or (m.head and m.role == "given" and (m.recurs or m.source != CANDIDATE))
-    ]
+    defining = [m for m in read if m.head and m.role == "given" and (m.recurs or m.source != CANDIDATE)]
+    used = [m for m in read if m.role == "show" or m in defining]
     said = {whole(name) for m in given for name in (m.subjects if m.head and not _is_chain(m) else m.names)}
     said |= {name for m in read for name in re.findall(rf"\\forall ?({NAME})", m.plain)}
     said |= {m.head for m in mentions if m.gap}  # that is a gap already
@@ -84,6 +78,8 @@ def _unexplained(mentions: Sequence[Mention], declared: Declarations) -> list[st
     random, loose = declared.random(), []
     for name in dict.fromkeys(use.name for m in used for use in m.uses):
         kind, term = declared.kinds.get(name), whole(name)
+        if name in declared.define:
+            continue
         if kind == "vectors" and term in random:
             known = any(m.gives_mean(term) or m.head == term for m in given)
         elif kind == "vectors" and is_sequence(term) and _is_timed(name, used):
@@ -127,22 +123,17 @@ def _unstarted(mentions: Sequence[Mention]) -> list[str]:
     """The starting values of a method with a memory, such as y_0 beside x_0, if nothing ties them to each other."""
     method = [m for m in mentions if m.recurs and m.role == "given"]
     states = {m.head for m in method if any(_looks_back(m, other) for other in method)}
-    deep = any(
-        re.search(rf"{re.escape(m.head[:-1])}\{{\(?\w\+1.*{re.escape(m.head[:-1])}\{{\(?\w-1", m.plain) for m in method
-    )
     started = {whole(name) for m in mentions if m.head != whole(m.head) for name in m.names}
     shown = {whole(name) for m in mentions if m.role == "show" for name in m.names if name != whole(name)}
+    deep = any(re.search(r"[ktn]\+1.* = .*[ktn]-1", m.plain) for m in method)  # a step uses two earlier terms
     return sorted(f"the start of {name}" for name in states - started - (set() if deep else shown) if shown & states)
 
 
 def _looks_back(definition: Mention, other: Mention) -> bool:
     """Whether the other formula uses a term before the one that this defines."""
     stem = re.escape(definition.head[:-1])
-    earlier = (
-        r"(?:[ktn]|\{\([ktn]\)\}|\{\(?[ktn]-1)"
-        if re.match(rf"{stem}\{{\(?\w\+1", definition.plain)
-        else r"\{\(?[ktn]-1"
-    )
+    ahead = re.match(rf"{stem}\{{\(?\w\+1", definition.plain)
+    earlier = r"(?:[ktn]|\{\([ktn]\)\}|\{\(?[ktn]-1)" if ahead else r"\{\(?[ktn]-1"
     return bool(re.search(stem + earlier, other.plain.partition(" = ")[2]))
 
 

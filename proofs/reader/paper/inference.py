@@ -95,9 +95,8 @@ class Declarations:
         self.dimension = _dimension(self.mentions)
         self.kinds |= {self.dimension: "integers"} if self.dimension else {}
         self.sure.add(self.dimension)
-        self.noise = {
-            u.name for m in self.mentions for u in m.uses if u.averaged and m.gives_mean(u.name) and m.role == "given"
-        }
+        given = [m for m in self.mentions if m.role == "given"]
+        self.noise = {use.name for m in given for use in m.uses if use.averaged and m.gives_mean(use.name)}
         ordered = (m for m in self.mentions if m.kind == "symmetric" or re.search(r"\\(?:succ|prec)", m.plain))
         self.symmetric = {name for m in ordered for name in m.subjects}
         self.define: dict[str, str] = {}  # by the name that each defines
@@ -166,14 +165,18 @@ class Declarations:
         """A convex function need not have a gradient, unless something speaks of it."""
         if function not in self._kinked:
             names = {function, *(m.head for m in self.mentions if function in m.names and m.head in self.define)}
-            parts = {u.name for u in self._uses(self.define.get(function, "")) if u.kind == "functions"} - names
+            body = [use for m in self.mentions if m.head == function and m.role == "given" for use in m.uses]
+            parts = {use.name for use in body if use.kind == "functions"} - names
             taken = {use.derivative for m in self.mentions for use in m.uses if use.name in names}
             graded = (called("⟦1⟧-smooth").name, called("⟦1⟧-PL").name)  # they need a gradient where concluded too
             said = [m for m in self.mentions if m.function in names and (m.role == "given" or m.text in graded)]
             entries = [entry_of(m.text) for m in said if m.kind == "class"]
             smooth = r"\nabla" in taken or any(m.kind == "differentiable" and m.source != CANDIDATE for m in said)
             smooth |= any(r"\nabla" in e.meaning and not (e.nonsmooth or e == called("convex")) for e in entries)
-            convex = any(map(self.is_kinked, parts)) if parts else any(map(_is_convex, entries))
+            smooth |= bool(parts) and parts <= {m.function for m in self.mentions if m.text in graded}
+            convex = (
+                any(map(self.is_kinked, parts)) if parts and function in self.define else any(map(_is_convex, entries))
+            )
             self._kinked[function] = not smooth and (r"\partial" in taken or convex)
         return self._kinked[function]
 
@@ -234,10 +237,9 @@ class Declarations:
                 frontier.sort(key=lambda pair: -pair[0].at if pair[0] else -len(formula) - 1)
         return first
 
-    def abbreviate(self, formula: str) -> bool:
-        """Take F(x) = … as the meaning of F."""
-        name = next((use.name for use in self._uses(formula) if use.kind == "functions"), None)
-        if name is None or name in self.define or name in self.names(self.accepted):
+    def abbreviate(self, name: str, formula: str) -> bool:
+        """Take the formula as the meaning of the name."""
+        if not name or name in self.define or name in self.names(self.accepted):
             return False
         self.define[name] = formula
         if sum(use.name == name for use in self._uses(formula)) > 1 or self.accept(formula, "define"):

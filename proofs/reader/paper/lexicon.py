@@ -1,18 +1,23 @@
-"""The import's English and its rewritings, which are data: english.toml and rewritings.toml."""
+"""The import's English and its rewritings, which are data: the TOML files beside this one."""
 
 import re
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from proofs.reader.paper.plain import NAME, NAMES, SCRIPT
 
-ENGLISH, REWRITINGS = (
-    tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
-    for name in ("english.toml", "rewritings.toml")
-)
+
+def _table(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+ENGLISH, PARAPHRASES, REWRITINGS, CUSTOMS = map(_table, ("english", "paraphrases", "rewritings", "customs"))
+LETTERS = {use: tuple(letters.split()) for use, letters in CUSTOMS["letters"].items()}
 _IDLE = frozenset(" ".join(ENGLISH["idle"].values()).split())
-_PARTS = ENGLISH["patterns"] | REWRITINGS["patterns"] | {"NAME": NAME, "NAMES": NAMES, "SCRIPT": SCRIPT}
+_PARTS = ENGLISH["patterns"] | PARAPHRASES["patterns"] | REWRITINGS["patterns"]
+_PARTS |= {"NAME": NAME, "NAMES": NAMES, "SCRIPT": SCRIPT}
 _PARTS["GRAMMAR"] = "|".join(map(re.escape, ENGLISH["idle"]["grammar"].split()))
 _WORD = re.compile(r"[^\W\d_](?:[\w'’-]|\.(?=\w))*")
 
@@ -40,12 +45,9 @@ lexicon = _Lexicon()
 
 def is_idle(word: str) -> bool:
     word = word.lower().strip("-")
-    return (
-        not word
-        or word in _IDLE
-        or word.removesuffix("s") in _IDLE
-        or ("-" in word and all(map(is_idle, word.split("-"))))
-    )
+    if not word or word in _IDLE or word.removesuffix("s") in _IDLE:
+        return True
+    return "-" in word and all(map(is_idle, word.split("-")))
 
 
 def telling(words: str) -> list[tuple[int, int]]:

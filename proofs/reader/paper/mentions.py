@@ -127,9 +127,8 @@ class Mention:
     def as_hypothesis(self, source: str) -> "Mention":
         """Of a statement elsewhere."""
         role = self.role if self.role in RANGES else "given"
-        return replace(
-            self, role=role, concluding=False, general=True, source=source, quote=self.quote or self.sentence
-        )
+        quote = self.quote or self.sentence
+        return replace(self, role=role, concluding=False, general=True, source=source, quote=quote)
 
 
 def is_sequence(name: str) -> bool:

@@ -21,6 +21,7 @@ from proofs.reader.tex.source import Paper
 from proofs.reader.tex.statements import quoted, references
 
 _START = re.compile(r"(?m)^(?=[ \t]*\[\[[ \t]*claim[ \t]*\]\])")
+_LINE = re.compile(r"(?m)\A((?:.+\n)(?:(?!\[).*\n)*?line = )\d+")  # the claim's own, and not a passage's
 _PAPER = re.compile(r"(?m)^\[paper\].*\n(?:(?:path|main|root) *=.*\n)+")
 
 
@@ -52,9 +53,8 @@ def parted(text: str, paper: Paper, original: Table) -> tuple[str, list[Kept]]:
         with inside(f"claim {table.get('id')}"):
             check_keys(table, CLAIM_KEYS)
             if table.get("id") in linked or block.split() != _opened(block.partition("\n")[2]).split():
-                kept.insert(
-                    0, Kept(block.rstrip() + "\n", table, table.get("changed") or bool(misquoted(table, wordings)))
-                )
+                changed = table.get("changed") or bool(misquoted(table, wordings))
+                kept.insert(0, Kept(block.rstrip() + "\n", table, changed))
                 linked.update(link for key in ("uses", "parts", "corrects") for link in texts(table, key))
     if file.get("paper") != original:  # a later version may come under another name, as arXiv's do
         top, found = _PAPER.subn(lambda _: writing.paper_table(original), top)
@@ -76,9 +76,7 @@ def merged(paper: Paper, drafts: Sequence[Draft], kept: Sequence[Kept]) -> list[
         found += map(_marked, stale)
         if own:
             id_ = own.id
-            found.append(
-                re.sub(r"(?m)\A((?:.+\n)(?:(?!\[).*\n)*?line = )\d+", rf"\g<1>{draft.statement.place.line}", own.text)
-            )
+            found.append(_LINE.sub(rf"\g<1>{draft.statement.place.line}", own.text))
         else:
             id_ = next(name for n in count(1) if (name := stem + f"-{n}" * (n > 1)) not in taken)
             cited = [label for proof in draft.statement.proofs for label in references(quoted(paper, proof))]

@@ -69,10 +69,8 @@ class Notation:
         needed = any(name in map(whole, m.names) for m in found if m.source != CANDIDATE)
         source = ASSUMED if named and needed else CANDIDATE
         known = {m.head for m in found if m.role == "given"}
-        taken = [
-            best.as_hypothesis(source),
-            *(m for m in self.companions(best, source) if not (m.head and m.head in known)),
-        ]
+        beside = [m for m in self.companions(best, source) if not (m.head and m.head in known)]
+        taken = [best.as_hypothesis(source), *beside]
         rivals = [] if named else rivals[:1]
         if rivals:
             taken = [replace(m, defines=name) if m.sentence == best.sentence else m for m in taken]
@@ -80,9 +78,8 @@ class Notation:
 
     def may_reach(self, m: Mention, at: int) -> bool:
         owner = self.around.owner(m.at)
-        return self.around.may_reach(m, at) or bool(
-            m.head and owner and owner.is_definition and not is_sequence(whole(m.head))
-        )
+        defined = bool(m.head and owner and owner.is_definition and not is_sequence(whole(m.head)))
+        return defined or self.around.may_reach(m, at)
 
     def agreement(self, m: Mention, methods: set[str]) -> int:
         """How close to a recurrence one of these methods is named: in its sentence, before that, or in the heading."""
@@ -106,11 +103,8 @@ class Notation:
         if owner and not owner.is_definition:
             return False
         marked = (m.is_marked and (is_sequence(m.head) or _arity(m.head, m) > 1)) or len(_functions(m)) > 2
-        return (
-            bool(m.head)
-            and (is_sequence(m.head) or r"\argm" not in m.plain)
-            and bool(owner or lexicon.naming.search(m.words) or marked)
-        )
+        chosen = r"\argm" in m.plain and not is_sequence(m.head)
+        return bool(m.head and not chosen and (owner or lexicon.naming.search(m.words) or marked))
 
     def companions(self, source: Mention, firmness: str) -> Iterator[Mention]:
         """What its sentence defines or asks besides; and for a method, the starting values in the sentences around."""
@@ -121,11 +115,8 @@ class Notation:
             starting = any(whole(name) != name for name in m.subjects)
             between = self.around.paper.text[slice(*sorted((m.at, source.at)))]
             if m.sentence == source.sentence and (source.recurs or r"\item" not in between):
-                if (
-                    m.head
-                    and ((m.displayed and (source.recurs or m.head in source.names)) or m.cue == "where")
-                    and (m.head != source.head or starting)
-                ):
+                joined = (m.displayed and (source.recurs or m.head in source.names)) or m.cue == "where"
+                if m.head and (joined or (starting and source.recurs)) and (m.head != source.head or starting):
                     yield m.as_hypothesis(firmness)
                 elif not (m.head or m.gap or m.places_point) and (m.role == "given" or starting) and source.head:
                     yield m.as_hypothesis(firmness if m.is_simple and m.cue == "where" else CANDIDATE)
@@ -141,9 +132,8 @@ def settled(mentions: Sequence[Mention]) -> set[str]:
             found |= m.names
         elif m.kind in ("formula", "class"):
             iterates = {use.name for use in m.uses if use.kind == "vectors" and is_sequence(use.name) and not m.head}
-            found |= {use.name for use in m.uses if use.averaged and letter(use.name) in NOISE} | (
-                m.subjects - iterates
-            )
+            found |= m.subjects - iterates
+            found |= {use.name for use in m.uses if use.averaged and letter(use.name) in NOISE}
     return found
 
 
@@ -163,6 +153,7 @@ def _is_notation(m: Mention) -> bool:
         return (m.displayed or m.role != "show") and m.cue != "if" and not re.search(r"(?i)example|instance", m.words)
     introduced = (m.role == "given" and m.cue in ("let", "where")) or m.is_marked or m.kind == "class"
     introduced |= bool(m.head and m.displayed and lexicon.naming.search(m.words))
+    introduced |= bool(m.head and lexicon.minimising.search(m.words) and len(_functions(m)) > 1)
     return introduced and not (is_hypothetical(m) or m.places_point) and (len(m.names) > 1 or not m.head)
 
 

@@ -95,9 +95,8 @@ def _sampled(m: Mention, call: re.Pattern[str], iterate: str) -> Mention:
     formula = call.sub(lambda found: r"\hat{g}" + (_index(found["noise"] or "") or _index(found["point"])), formula)
     remark = r"the stochastic gradient at the iterate is taken as a random vector \hat{g}"
     # It no longer speaks of every point, so the ranges of its sentence must not bind it.
-    return replace(
-        m.rewritten(formula, remark), general=False, sentence=m.sentence._replace(end=m.sentence.end + generic)
-    )
+    sentence = m.sentence._replace(end=m.sentence.end + generic)
+    return replace(m.rewritten(formula, remark), general=False, sentence=sentence)
 
 
 def _conditioned(m: Mention) -> Mention:

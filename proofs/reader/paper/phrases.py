@@ -12,16 +12,8 @@ from proofs.reader.paper.classes import Named, classes_in, entry_of, names_point
 from proofs.reader.paper.lexicon import ENGLISH, compiled, is_idle, lexicon, telling
 from proofs.reader.paper.plain import NAME, NAMES
 
-_UNTELLING = ("descent", "method", "algorithm", "vanilla", "plain", "standard", "classical", "basic")
 _SUBJECT = re.compile(rf"⟦(\\nabla ?)?({NAMES})(?=⟧(?!-)|:| \\in |\\subset| = [fgh]\+|\((?:\\cdot|{NAME})\)(?:⟧| = ))")
-_SET = re.compile(r"\\mathbb\{R\}|\\Omega|\\mathcal\{[CDKSWXYZ]\}|[CKQSX]")
-_STRONGER = (
-    "strictly",
-    "strongly",
-    "unique",
-    "compact",
-    "bounded",
-)  # these say more than the class, and not something else
+_STRONGER, _UNTELLING = ENGLISH["stronger"].split(), ENGLISH["untelling"].split()
 
 
 class Phrase(NamedTuple):
@@ -83,7 +75,7 @@ class Sentence:
 
     def defined_terms(self) -> Iterator[Phrase]:
         for term in (term for term in self.terms if term in self.words.lower()):
-            pattern = rf"(?:<formula>-)?\b(?i:{re.escape(term)})\b(?:(?: [a-z]+)?<with_constant> <formula>)?"
+            pattern = rf"(?:<formula>-)?\b(?i:{re.escape(term)})\b(?:(?: [a-z]+)?(?: holds)?<with_constant> <formula>)?"
             for match in compiled(pattern).finditer(self.words):
                 if self.is_free(*match.span()) and not self.is_modified(*match.span()):
                     owners, argument = self.owners(*match.span()), match[1] or match[2] or ""
@@ -91,22 +83,19 @@ class Sentence:
                     yield from (taken._replace(function=owner, arguments=(argument,)) for owner in owners or [""])
 
     def classes(self) -> Iterator[Phrase]:
-        yield from self.respective_classes()
-        for pattern, english in (
-            ENGLISH["notation"].items() if r"\in " in self.words or "of class" in self.words else ()
-        ):
+        notations = ENGLISH["notation"] if r"\in " in self.words or "of class" in self.words else {}
+        for pattern, english in notations.items():
             for match in (m for m in compiled(pattern + "[^⟧]*⟧").finditer(self.words) if self.is_free(*m.span())):
                 owners, notation = self.owners(*match.span()), self.take(match, "notation", "")
                 yield notation._replace(mute=True)
-                yield from _said(notation, english.format(*filter(None, match.groups())), owners or [""])
+                for found in classes_in(english.format(*filter(None, match.groups()))):
+                    for owner in owners if owners and not names_point(entry_of(found.name)) else [""]:
+                        yield Phrase(*match.span(), "class", found.name, owner, found.arguments)
         named = [found for found in classes_in(self.words) if self.is_free(found.start, found.end)]
         before = self.rest
         taken = [self.take(found, "class", found.name)._replace(arguments=found.arguments) for found in named]
-        taken += [
-            self.take(m, "differentiable", "")._replace(mute=True)
-            for m in lexicon.differentiable.finditer(self.words)
-            if self.is_free(*m.span())
-        ]
+        graded = [m for m in lexicon.differentiable.finditer(self.words) if self.is_free(*m.span())]
+        taken += [self.take(match, "differentiable", "")._replace(mute=True) for match in graded]
         unclear = "respectively" in self.rest
         for phrase in taken:
             start, end = phrase.start, phrase.end
@@ -118,9 +107,7 @@ class Sentence:
                 yield Phrase(start, end, "definition", defined)
             if owners is None:
                 yield Phrase(start, end, "unread", self.words[start:end], mute=True)
-            region = lexicon.region.search(self.words, start, end) or lexicon.region.match(
-                self.rest[:start] + self.unmasked(start), end
-            )
+            region = lexicon.region.search(self.words, start, end) or lexicon.region.match(self.unmasked(), end)
             yield from (phrase._replace(function=owner, region=region[1] if region else "") for owner in owners or ())
 
     def unnamed_map(self, start: int) -> str:
@@ -132,34 +119,15 @@ class Sentence:
         def applied(found: re.Match[str]) -> str:
             name, call = found.groups()
             is_map = self.maps.fullmatch(name) or re.match(r"(?:J|P|\\Pi|\\prox)_", name)
-            return "x" if name in ("I", r"\cdot") else name + (call or "(x)" * bool(is_map))
+            return "x" if name in ("I", r"\mathrm{Id}", r"\cdot") else name + (call or "(x)" * bool(is_map))
 
-        body = re.sub(rf"(\\frac|{NAME})(\(?)", applied, subject[1])
+        body = re.sub(rf"(\\frac|\\max|{NAME})(\(?)", applied, subject[1].removeprefix(r"x\mapsto"))
         label = "".join(chr(97 + byte % 8) for byte in hashlib.sha256(body.encode()).digest()[:3])
         return rf"\Psi_\mathrm{{{label}}}(x) = {body}" if re.search(r"(?<![a-z]{2})x", body) else ""
 
-    def unmasked(self, start: int) -> str:
-        """The rest from here on, with the formulas that no phrase has taken."""
-        return "".join(w if r == "_" else r for r, w in zip(self.rest[start:], self.words[start:], strict=True))
-
-    def respective_classes(self) -> Iterator[Phrase]:
-        """As in "f and g are L- and M-smooth, respectively", or "… smooth with constants L and M, respectively"."""
-        match = lexicon.respectively.search(self.words) if re.search("respectively|s ⟦_*⟧ and", self.rest) else None
-        if not match:
-            return
-        owners = self.owners(*match.span(1)) or [""]
-        parts = re.split(r",? and |, ", re.sub(r" (?:function|operator)s?$", "", match[1]))
-        constants = re.findall("⟦[^⟧]+⟧", match[2] or "")
-        count = max(len(owners), len(constants))
-        if constants and len(owners) > 1:
-            parts += parts[-1:] * (count - 1)
-        shared, own = parts[:-count], parts[-count:]
-        own = [part + own[-1].partition("⟧-")[2] if part.endswith("⟧-") else part for part in own]
-        own = [f"{part} with constant {c}" for part, c in zip(own, constants, strict=False)] or own
-        if count > 1 and len(own) == count and all(classes_in(part) or is_idle(part) for part in (*shared, *own)):
-            taken = self.take(match, "class", "")
-            for part, owner in zip(own, owners * count, strict=False):
-                yield from _said(taken, ", ".join((*shared, part)), [owner])
+    def unmasked(self) -> str:
+        """The rest, with the formulas that no phrase has taken."""
+        return "".join(w if r == "_" else r for r, w in zip(self.rest, self.words, strict=True))
 
     def is_modified(self, start: int, end: int) -> bool:
         """As in "quasi-convex", "locally L-smooth", "a convex envelope" and "smooth relative to h"."""
@@ -184,16 +152,12 @@ class Sentence:
             if start <= at < end or (at >= end and lexicon.before_name.fullmatch(self.rest, end, at)):
                 listed = self.rest.endswith(("s ", "s, "), 0, at) and lexicon.listed.match(self.words, at)
                 return [n for place, own in subjects if at <= place < listed.end() for n in own] if listed else names
-        said = re.search(
-            r"(⟦_*⟧|\w+)(?: each| both)? (?:is|are|be)\b(?:(?!\b(?:is|are|be|with|has)\b)[^⟦;])*$", self.rest[:start]
-        )
+        said = lexicon.said_of.search(self.rest, 0, start)
         if said and all(at != said.start() for at, _ in subjects) and not is_idle(said[1].replace("⟦", "?")):
-            return [] if _SET.match(self.words, said.start() + 1) else None
+            return [] if lexicon.set.match(self.words, said.start() + 1) else None
         if said and (said[1] in ("set", "domain") or any(at == said.start() and sign for at, _, sign in found)):
             return [] if said[1][0] != "⟦" else None
-        if re.search(
-            rf"⟦(?:{_SET.pattern})(?:\\subset[^⟧]*)?⟧(?: an?| closed,?| and| non-?empty,?)* $", self.words[:start]
-        ):
+        if lexicon.set_before.search(self.words, 0, start):
             return []
         before = [subject for subject in subjects if subject[0] < end]
         if len(before) > 1 and re.match(r"⟦[^⟧]*⟧ and ⟦[^⟧]*⟧ (?:are|be) ", self.words[before[-2][0] :]):
@@ -203,7 +167,7 @@ class Sentence:
     def relations(self) -> Iterator[Phrase]:
         for pattern, template in ENGLISH["relations"].items() if lexicon.relates.search(self.rest) else ():
             for match in (m for m in compiled(pattern).finditer(self.words) if "¦" not in self.rest[m.end() - 1]):
-                parts = (re.split(r" \\in |\\subset", part)[0] for part in match.groups())
+                parts = (re.split(r" \\in |\\subset|:", part)[0] for part in match.groups())
                 yield self.take(match, "formula", template.format(*parts))
         for pattern in (lexicon.signed_after, lexicon.signed_before) if "tive" in self.rest else ():
             for match in (m for m in pattern.finditer(self.words) if self.is_free(*m.span("sign"))):
@@ -211,21 +175,9 @@ class Sentence:
                 self.rest = self.rest[: match.start("sign")] + "¦" * len(match["sign"]) + self.rest[match.end("sign") :]
                 for names in re.findall(rf"⟦(?:\(|\\\{{)?({NAMES})", match["names"]):
                     yield Phrase(*match.span(), "formula", names + sign)
-        for match in lexicon.monotonic.finditer(self.words) if "creasing" in self.rest else ():
-            later = re.sub(r"([_^])(?:([ktn])\b|\{(\(?)([ktn])(\)?)\})", r"\1{\3\2\4+1\5}", match[1])
-            if later != match[1] and not re.search(r"[ktn][-+]|\\sum", match[1]):
-                sign = r"\le" if match[2] == "in" else r"\ge"
-                yield self.take(match, "formula", f"{later} {sign} {match[1]}")._replace(mute=True)
         yield from (self.take(m, "symmetric", m[1] or m[2]) for m in lexicon.symmetric.finditer(self.words))
-        yield from (
-            Phrase(*m.span(), "step", m[1]) for m in lexicon.step.finditer(self.words) if self.is_free(*m.span())
-        )
-
-
-def _said(place: Phrase, english: str, owners: Sequence[str]) -> Iterator[Phrase]:
-    for found in classes_in(english):
-        for owner in [""] if names_point(entry_of(found.name)) else owners:
-            yield Phrase(place.start, place.end, "class", found.name, owner, found.arguments)
+        steps = (match for match in lexicon.step.finditer(self.words) if self.is_free(*match.span()))
+        yield from (Phrase(*match.span(), "step", match[1]) for match in steps)
 
 
 def method_key(words: str) -> str:

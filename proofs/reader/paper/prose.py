@@ -4,12 +4,14 @@
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from proofs.reader.paper.displays import GROUP, UNSIZED
+from proofs.reader.paper.lexicon import PARAPHRASES, compiled
+from proofs.reader.paper.plain import printed
 from proofs.reader.paper.readings import likeliest
 from proofs.reader.tex.source import Paper
 from proofs.reader.tex.statements import Maths, Passage, maths
@@ -23,7 +25,7 @@ _MARKUP = re.compile(
     rf"|(?P<ref>\\hyperref\[[^]]*\]{GROUP}|\\\w*ref(?:range\*?{GROUP})?\*?\s*{GROUP})"
     rf"|(?P<space>\\(?:label|\w*cite\w*|[hv]space|begin|end|caption|index|[hv]?phantom|includegraphics|color|textcolor|sout|(?i:comment)|tc[pc])\*?(?:\[[^]]*\])*{GROUP}"
     r"|\\[\\ ,;!@]|~)"
-    r"|\\(?:ac[slfp]?|gls|emph|text\w\w|underline|smash|bf|it|em|rm|noindent|mbox|maketitle|centering|nobreakdash|par|\w*skip)\b|\\[-/]|[{}⟦⟧⟪⟫•]"
+    r"|\\(?:ac[slfp]?|gls|emph|text\w\w|underline|smash|bf|it|em|rm|noindent|mbox|maketitle|centering|nobreakdash|par|\w*skip)\b|\\[-/'\x22`^]|[{}⟦⟧⟪⟫•]"
 )
 _MARKS = {"open": " ⟪ ", "close": " ⟫ ", "item": " • ", "ref": "§", "space": " "}
 _ARROW = re.compile(r"\s*\\(?:(?P<both>iff|(?:Longl|L)eftrightarrow)|implies|(?:Longr|R)ightarrow)(?![a-z])")
@@ -57,6 +59,16 @@ class Prose:
     def passage(self) -> Passage:
         ends = (self.formulas[at].whole.end if at in self.formulas else at + 1 for at in self.at[-2:])
         return Passage(self.at[0], max(ends)) if self.at else Passage(0, 0)
+
+    def paraphrased(self, names: Mapping[str, str]) -> "Prose":
+        """By the rules of paraphrases.toml. `names` are what ‹f› and ‹x› stand for."""
+        text = self
+        for key, pattern, replacement in PARAPHRASES["rules"]:
+            for match in reversed(list(compiled(pattern).finditer(text.words))) if key in text.words else ():
+                words = re.sub("‹.›", lambda name: names.get(name[0], name[0]), match.expand(replacement))
+                if "‹" not in words and "⟦⟧" not in match[0]:
+                    text = text[: match.start()] + _inserted(words, text.at[match.start()]) + text[match.end() :]
+        return text
 
     def sentences(self) -> Iterator["Prose"]:
         """A list belongs to the sentence that introduces it."""
@@ -92,6 +104,13 @@ class Prose:
                 then = self.masked.find(". Then", starts[-1])
                 return [[starts[0], *starts, then + 1 if then > 0 else len(self.words)]]
         return []
+
+
+def _inserted(words: str, start: int) -> Prose:
+    """Words that the paper does not print. Each formula needs a place of its own."""
+    places = tuple(start + words.count("⟦", 0, n + 1) for n in range(len(words)))
+    found = {places[formula.start()]: printed(formula[1]) for formula in re.finditer("⟦([^⟧]*)⟧", words)}
+    return Prose(words, places, {at: Maths(text, at, Passage(at, at), False) for at, text in found.items()})
 
 
 def prose(paper: Paper, passage: Passage) -> Prose:

@@ -77,9 +77,8 @@ class Quantifiers:
         return [k for k in _RUNNING if k in placed and k in free and k != self.declared.dimension]
 
     def is_coordinate(self, name: str, m: Mention) -> bool:
-        return bool(
-            self.declared.dimension and re.search(rf"(?:\\nabla ?|\]|(?<![a-z])e\}}?)_{re.escape(name)}", m.plain)
-        )
+        subscript = rf"(?:\\nabla ?|\]|(?<![a-z])e\}}?)_{re.escape(name)}"
+        return bool(self.declared.dimension and re.search(subscript, m.plain))
 
     def is_running(self, range_: Mention) -> bool:
         names = variables(range_)
@@ -136,9 +135,8 @@ class Quantifiers:
         factors = [t.body for t in subterms(term) if t.op == "inverse"] if term else []
         for factor in factors:
             factors += factor.args if factor.op in ("mul", "sqrt") else factor.args[:1] * (factor.op == "power")
-        return {t.symbol.name for t in factors if t.op == "symbol" and not t.args and t.sort is REAL} & self.free(
-            text
-        ).keys()
+        names = {t.symbol.name for t in factors if t.op == "symbol" and not t.args and t.sort is REAL}
+        return names & self.free(text).keys()
 
     def is_any_point(self, name: str, m: Mention) -> bool:
         """As x is in "assume that ‖∇f(x)‖ ≤ G", if the statement has no other x, or if that is said outside it."""
@@ -174,7 +172,8 @@ class Quantifiers:
         plain = [header for header in headers if header in bound]
         ranged = [header for header in headers if header not in plain]
         ranged.sort(key=lambda header: sum(use.name in bound for use in uses(header)))  # j stands before i ≠ j
-        ordered = [*ranged, *filter(None, [", ".join(plain)])]
+        outer = [name for name in plain if any(use.name == name for header in ranged for use in uses(header))]
+        ordered = filter(None, [*outer, *ranged, ", ".join(name for name in plain if name not in outer)])
         return self.prefixed(m, [rf"\forall {header}" for header in ordered], remarks)
 
     def prefixed(self, m: Mention, headers: Sequence[str], remarks: Sequence[str] = ()) -> Mention:

@@ -65,11 +65,9 @@ def _expectations(formula: str) -> tuple[str, list[str]]:
     remarks = []
     for found in reversed(list(_EXPECTATION.finditer(formula))):
         end = _closing(formula, found.end() - 1) if found["open"] else found.end() - 1
-        if (
-            end is None
-            or (found["sign"] == "E" and not found["open"])
-            or (found["open"] == "(" and formula[end + 1 : end + 2] == "^")
-        ):
+        if end is None or (found["sign"] == "E" and not found["open"]):
+            continue
+        if found["open"] == "(" and formula.startswith("^", end + 1):  # the power is under the expectation
             continue
         body, over = formula[found.end() : end], found["over"] or ""
         time, condition = over, _CONDITION.search(body)

@@ -16,9 +16,8 @@ from proofs.reader.paper.uses import FUNCTIONS, named
 from proofs.reader.tex.source import Paper
 from proofs.reader.tex.statements import Passage
 
-_LOOSE = re.compile(
-    r"\\(?:to|x?rightarrow|approx|lesssim)(?![a-z])|[Oo]\}?\s*(?:\\left|\\[bB]ig+l?)?\("
-)  # ends a chain
+# What ends a chain.
+_LOOSE = re.compile(r"\\(?:to|x?rightarrow|approx|lesssim)(?![a-z])|[Oo]\}?\s*(?:\\left|\\[bB]ig+l?)?\(")
 _LIMIT = re.compile(r" \\to |(?<![a-zA-Z])[Oo]\}?\(")
 _TENDING = re.compile(r"(?:\\\||\\lVert |\|)?(\\?[a-zA-Z]+)(?:\\\||\\rVert|\|)? \\to [^ ]+")  # no term of a sequence
 _RANGE = re.compile(rf"(?:(?:-?\d+|{NAME}) (?:<|\\le) )?{NAMES}(?: (?:[<>]|\\[lg]e|\\in|\\ne) .*)?")
@@ -41,19 +40,29 @@ class Reader:
             r"|prox\}?_\{?[^{}]*?([ghrR])\b"
         )
         letters = {*FUNCTIONS, *"gABGT", *("".join(found) for found in re.findall(signs, paper.text))} - {*"Lxyzt"}
-        self.maps = re.compile(rf"(?!g[_^][kt])(?:\\[a-z]+\{{)?(?:{'|'.join(map(re.escape, letters))})[^*]*")
+        values = r"g[_^][kt]|.*(?:\*|inf|opt|low)"  # as g_k and f* are, which are no maps
+        self.maps = re.compile(rf"(?!{values})(?:\\[a-z]+\{{)?(?:{'|'.join(map(re.escape, letters))}).*")
 
     def passage(self, passage: Passage) -> list[Mention]:
         return self.read(prose(self.paper, passage))
 
     def read(self, text: Prose, chains: bool = False) -> list[Mention]:
         """With `chains`, each link of a chain is a mention."""
-        sentences = list(text.sentences())
+        names = self.only_names(text)
+        sentences = [part for sentence in text.sentences() for part in sentence.paraphrased(names).sentences()]
         found: list[Mention] = []
         for n, sentence in enumerate(sentences):
             later = [s.masked.lstrip().startswith("Then") for s in sentences[n + 1 : n + 5]]
             found += self.sentence(sentence, later, chains)
         return found
+
+    def only_names(self, text: Prose) -> dict[str, str]:
+        """The function and the point that words without a symbol can only be about. A set would change their sense."""
+        named = set(lexicon.subject_name.findall(text.words))
+        maps = {name for name in named if self.maps.fullmatch(name) and not lexicon.set.fullmatch(name)}
+        points = {name for name in named - maps if lexicon.usual_point.fullmatch(name)}
+        found = {"‹x›": points, "‹f›": set() if lexicon.constrained.match(text.words) else maps or {"f"}}
+        return {key: min(names) for key, names in found.items() if len(names) == 1}
 
     def sentence(self, text: Prose, later: list[bool], chains: bool = False) -> list[Mention]:
         """`later` says which of the next sentences start with "Then"."""
@@ -99,12 +108,8 @@ class Reader:
         role = "exists" if lexicon.found_index.search(text.words, max(len(before) - 30, 0), len(before) + 3) else role
         ending = before.endswith("⟧, ") and not (here.role or re.search("[a-z⟦]", text.masked[len(before) + 1 :]))
         ending = ending and not any(m.asserts for m in found)  # as in "For x > 0, A."
-        if (
-            found
-            and found[-1].role in RANGES
-            and lexicon.and_also.search(before[-30:])
-            and not (piece.displayed or ending)
-        ):
+        listed = lexicon.and_also.search(before[-30:]) and not (piece.displayed or ending)
+        if listed and found and found[-1].role in RANGES:
             role = found[-1].role
         for line in displays.formulas(piece.text):
             split = chains or _LOOSE.search(line.text)
@@ -213,9 +218,8 @@ class _Voice:
 
     def hear(self, cue: str, at: int, after_exists: bool) -> None:
         state = self.state
-        existing = (after_exists or state.unbound) and (
-            state.role == "show" or (not self.opener and self.concludes(at))
-        )
+        concluded = state.role == "show" or (not self.opener and self.concludes(at))
+        existing = (after_exists or state.unbound) and concluded
         existing = existing or bool(lexicon.producing.search(self.text.words, max(at - 60, 0), at))
         if cue == "open":
             self.outer.append(state)
@@ -240,9 +244,8 @@ class _Voice:
     def concludes(self, at: int) -> bool:
         """Whether "we have" or "satisfies" starts the conclusion, as it does not before a "then"."""
         words = self.text.masked
-        if re.search(rf"(?i)\b(?:{lexicon.then.pattern})\b", words[at:]) or any(
-            self.later[: None if self.opener == "let" else 1]
-        ):
+        later = self.later if self.opener == "let" else self.later[:1]
+        if any(later) or re.search(rf"(?i)\b(?:{lexicon.then.pattern})\b", words[at:]):
             return False
         _, comma, clause = re.sub(r"⟦⟧(?!,)", "⟦⟧,", words[:at]).rpartition(",")
         if self.opener == "if" and re.search(r"⟧ we $", words[:at]):

@@ -55,15 +55,14 @@ class Setting:
         return replace(case, mentions=found)
 
     def unfolded(self, mentions: Iterable[Mention]) -> list[Mention]:
-        return [part for m in mentions for part in (self.terms.unfolded(m) if m.kind == "term" else [m])]
+        return [part for m in mentions for part in self.terms.unfolded(m)]
 
     def ranges(self, found: Sequence[Mention]) -> Iterator[Mention]:
         """Those of the sentences from which something was taken."""
         taken = {m.sentence: m for m in found if m.source != STATED}
         for sentence in taken.keys() - {m.sentence for m in found if m.role in RANGES}:
-            yield from (
-                r.as_hypothesis(taken[sentence].source) for r in self.around.within(sentence) if r.role in RANGES
-            )
+            ranges = (r for r in self.around.within(sentence) if r.role in RANGES)
+            yield from (r.as_hypothesis(taken[sentence].source) for r in ranges)
 
     def cited(self, statement: Statement, case: Case) -> Iterator[Mention]:
         """What the statement refers to, and what that refers to."""
@@ -149,18 +148,12 @@ def _bearing(offered: Sequence[Mention], found: Sequence[Mention]) -> list[Menti
 
     def bears(m: Mention) -> bool:
         if m.kind == "class":
-            if any(
-                set(m.text.split("_")[-1:]) <= words and ("strongly" in words) <= ("_" in m.text) for words in denied
-            ):
+            last = m.text.split("_")[-1]
+            if any(last in words and ("strongly" not in words or "_" in m.text) for words in denied):
                 return False
             entry = entry_of(m.text)
-            usable = (
-                smooth
-                or m.source == ASSUMED
-                or entry.nonsmooth
-                or not entry.parameters
-                or r"\nabla" not in entry.meaning
-            )
+            needs_gradient = entry.parameters and r"\nabla" in entry.meaning and not entry.nonsmooth
+            usable = smooth or m.source == ASSUMED or not needs_gradient
             usable = m.subjects <= names if m.names_point else usable or not m.subjects.isdisjoint(names)
             return bool(usable) and (m.function in names or not m.function)
         if m.kind in ("method", "step"):

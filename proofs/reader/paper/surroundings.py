@@ -81,9 +81,7 @@ class Surroundings:
         said = list(lexicon.scope.finditer(words))
         if not said or is_hypothetical(m) or not (owner or lexicon.assuming.search(words) or _is_plain(m, said[0])):
             return 0
-        opening = self.unit(m.at, "section").start in self.starts["chapter"] or lexicon.general.search(
-            self.title(m.at, "section")
-        )
+        opening = self.unit(m.at, "section").start in self.starts["chapter"] or self.sets_scene(m.at, "section")
         unit = next((found["unit"].lower() for found in said if found["unit"]), "chapter" if opening else "section")
         if unit == "lecture":
             unit = "chapter" if len(self.starts["chapter"]) > 2 else "section"
@@ -92,12 +90,13 @@ class Surroundings:
     def may_reach(self, m: Mention, at: int) -> bool:
         """It is in the same section, in one with no result just before that, or in one that sets the scene."""
         section = self.unit(m.at, "section")
-        if at < section.end or section.start == 0 or lexicon.general.search(self.title(m.at, "chapter")):
+        if at < section.end or section.start == 0 or self.sets_scene(m.at, "chapter"):
             return True
         leading = bisect_left(self.results, section.start) == bisect_left(self.results, self.unit(at, "section").start)
-        return at < self.unit(m.at, "chapter").end and (
-            leading or bool(lexicon.general.search(self.title(m.at, "section")))
-        )
+        return at < self.unit(m.at, "chapter").end and (leading or self.sets_scene(m.at, "section"))
+
+    def sets_scene(self, at: int, level: str) -> bool:
+        return bool(lexicon.general.search(self.title(at, level)))
 
 
 def is_hypothetical(m: Mention) -> bool:

@@ -9,7 +9,7 @@ from proofs.reader.paper.classes import classes_in
 from proofs.reader.paper.lexicon import lexicon, telling
 from proofs.reader.paper.mentions import ASSUMED, RANGES, Mention
 from proofs.reader.paper.plain import NAME, renamed
-from proofs.reader.paper.prose import prose
+from proofs.reader.paper.prose import Prose, prose
 from proofs.reader.paper.sentences import Reader
 from proofs.reader.tex.statements import Passage, Statement
 
@@ -25,46 +25,57 @@ class Terms:
     def __init__(self, reader: Reader, statements: Sequence[Statement]) -> None:
         self.reader = reader
         self.definitions: dict[str, list[Definition]] = {}
+        self.redefined: set[str] = set()  # the classes with a constant that the paper defines for itself
         for statement in (s for s in statements if s.is_definition):
             for sentence in prose(reader.paper, statement.body).sentences():
-                found = lexicon.defining.search(sentence.words)
-                subjects = re.findall(rf"⟦\(?({NAME})", sentence.words[: found.start()]) if found else []
-                maps = [name for name in subjects if reader.maps.fullmatch(name)]
-                # Only what is said of a map is unfolded, and not a noun, as in "f is a norm if".
-                maps = maps or [""] * bool(found and "oracle" in sentence.words[: found.start()])
-                if (
-                    found
-                    and maps
-                    and not (_is_known(found[2]) or re.search(r"\ban? \w+$", found.string[: found.end(2)]))
-                ):
-                    condition = Passage(sentence.at[found.end() - 1] + 1, sentence.passage.end)
-                    definition = Definition(found[1] or found[3] or "", maps[0], condition, statement.whole)
-                    initials = re.findall(r"\(([A-Z]{2,})\)", found[0] + statement.name)
-                    for term in {found[2], *initials, *re.findall(r"(?i)^[a-z-]+ [a-z -]+$", statement.name)}:
-                        self.definitions.setdefault(term.lower().removesuffix(" condition"), []).append(definition)
+                self.learn(sentence, statement.name, statement.whole)
+        for opening in lexicon.saying.finditer(reader.paper.text, *reader.paper.body):  # a definition in running text
+            if not any(s.whole.start <= opening.start() < s.whole.end for s in statements):
+                sentence = next(prose(reader.paper, Passage(opening.start(), opening.end(1))).sentences())
+                self.learn(sentence, "", sentence.passage)
         reader.terms = sorted(self.definitions, key=len, reverse=True)
+
+    def learn(self, sentence: Prose, title: str, whole: Passage) -> None:
+        """Only what is said of a map is unfolded, and not a noun, as in "f is a norm if"."""
+        found = lexicon.defining.search(sentence.words)
+        if found and _is_known(found["term"]):
+            self.redefined.update(named.name for named in classes_in(f"⟦1⟧-{found['term']}"))
+        if not found or _is_known(found["term"]) or re.search(r"\ban? \w+$", sentence.words[: found.end("term")]):
+            return
+        before = sentence.words[: found.start("term")]
+        maps = [name for name in re.findall(rf"⟦\(?({NAME})", before) if self.reader.maps.fullmatch(name)]
+        if maps or "oracle" in before or " holds" in found[0]:
+            condition = Passage(sentence.at[found.end() - 1] + 1, sentence.passage.end)
+            definition = Definition(found["before"] or found["after"] or "", "".join(maps[:1]), condition, whole)
+            initials = re.findall(r"\(([A-Z]{2,})\)", found[0] + title)
+            for term in {found["term"], *initials, *re.findall(r"(?i)^[a-z-]+ [a-z -]+$", title)}:
+                self.definitions.setdefault(term.lower().removesuffix(" condition"), []).append(definition)
 
     def unfolded(self, use: Mention) -> Iterator[Mention]:
         """The latest definition of a term, said of the function and with the parameter of its use."""
+        if use.kind != "term":
+            yield use
+            if use.kind == "class" and use.role == "show" and use.text in self.redefined:
+                yield replace(
+                    use, kind="unread", role="given", gap="the paper has a definition of its own. Compare it."
+                )
+            return
         options = self.definitions[use.text]
         definition = next((d for d in reversed(options) if d.whole.start < use.at), options[0])
         said = self.reader.passage(definition.condition)
-        if (
-            use.gap
-            or any(m.kind == "iff" or m.cue in ("if", "then") for m in said)
-            or not any(m.kind == "formula" and m.role not in RANGES for m in said)
-        ):
+        conditional = any(m.kind == "iff" or m.cue == "if" or " then " in m.words for m in said)
+        if use.gap or conditional or not any(m.kind == "formula" and m.role not in RANGES for m in said):
             yield replace(use, kind="unread")
             return
         if use.arguments[0] and all(definition.parameter not in m.names for m in said):  # its constant is not placed
             yield replace(use, kind="unread")
-        names = {definition.parameter: use.arguments[0], definition.function: use.function}
+        if use.role == "show" and not use.arguments[0] and (definition.parameter or said[0].role == "exists"):
+            yield replace(use, kind="unread", role="given", gap="it is drafted with the constants of its definition.")
+        value = use.arguments[0] if re.fullmatch(f"(?:{NAME})?", use.arguments[0]) else f"({use.arguments[0]})"
         for m in said:
             formula = m.plain
-            for old, new in names.items():
-                formula = (
-                    renamed(formula, old, new if re.fullmatch(NAME, new) else f"({new})") if old and new else formula
-                )
+            for old, new in ((definition.parameter, value), (definition.function, use.function)):
+                formula = renamed(formula, old, new) if old and new else formula
             m = replace(m.rewritten(formula).as_hypothesis(use.source), quote=definition.whole)
             m = replace(m, kind="unread") if m.kind in ("term", "class") else m
             if use.role == "show" and m.role not in RANGES and m.cue != "where":

@@ -9,6 +9,7 @@ from proofs.reader.errors import ReadError
 from proofs.reader.grammar import Grammar
 from proofs.reader.macros import NO_MACROS
 from proofs.reader.names import Name, read_name, script, spelled
+from proofs.reader.paper.lexicon import LETTERS
 from proofs.reader.parser import Span
 from proofs.reader.scope import Scope, Source
 from proofs.reader.spellings import PROJECTIONS, RELATIONS
@@ -18,27 +19,16 @@ _INDICES = frozenset("ijkntKNT")
 _RARER = ("s", r"\tau", r"\ell")  # these are indices only in a script
 _COUNTED = (r"\sum", r"\prod")
 _SPACES = (r"\mathbb{R}", r"\mathbb{Z}", r"\mathbb{N}")
-_OPERATORS = (
-    r"\mathbb{E}",
-    r"\mathbb{V}",
-    r"\mathbb{P}",
-    r"\mathbb{1}",
-    r"\mathbf{1}",
-    r"\mathbf{0}",
-    r"\tilde{\nabla}",
-)
+_MOMENTS = (r"\mathbb{E}", r"\mathbb{V}")
+_OPERATORS = (*_MOMENTS, r"\mathbb{P}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{0}", r"\tilde{\nabla}")
 _DERIVATIVES = (r"\nabla", r"\partial", r"\tilde{\nabla}")
-FUNCTIONS = (*"fFhH", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Psi", r"\ell", r"\mathcal{L}")
-NOISE = ("g", "v", "e", r"\xi", r"\zeta", r"\epsilon", r"\varepsilon")
-_MARKS = ("*", "+", "(*)", "inf", "sup", "min", "max", "opt", "low", "avg")  # superscripts that are part of a name
-_FACTORS = (*"tL", r"\alpha", r"\beta", r"\gamma", r"\eta", r"\lambda", r"\mu", r"\theta")
+FUNCTIONS, NOISE, _VECTORS = LETTERS["functions"], LETTERS["noise"], LETTERS["vectors"]
 _SUPERSCRIPT = re.compile(r"\^\{?[ktnKTN01]")
 _STARTED = re.compile(r"(?<![_\\])(\\(?!sum|prod|int|infty)[a-zA-Z]+|(?<![a-z]{2})[a-zA-Z])\^0")
 _LABELLED = re.compile(
     r"(?P<stem>(?P<letter>\\(?!sum|prod|int|big)[a-zA-Z]+|[a-zA-Z])_(?:\{[a-z]{2,}\}|\{?\\mathrm\{\w+\}\}?|\\m(?:in|ax)))"
     r"\^(?P<index>[ktnKTN01]|\{[ktnKTN][-+]\d\})(?P<defined>(?: = )?)"
 )
-_VECTORS = (*"xyzwuvgd", r"\xi", r"\zeta")
 
 
 @dataclass(frozen=True)
@@ -100,9 +90,7 @@ def with_subscripts(formulas: Sequence[str]) -> list[str]:
         formulas = [pattern.sub(r"\1_", formula) for formula in formulas]
     labelled = (found for formula in formulas for found in _LABELLED.finditer(formula))
     terms = {
-        t["stem"]
-        for t in labelled
-        if (t["defined"] and not t.start()) or t["index"] == "0" or t["letter"] in ("f", "F")
+        t["stem"] for t in labelled if (t["defined"] and not t.start()) or t["index"] == "0" or t["letter"] in "fF"
     }
     return [_LABELLED.sub(lambda t: _as_term(t) if t["stem"] in terms else t[0], formula) for formula in formulas]
 
@@ -136,7 +124,7 @@ def _uses(p: Grammar, role: str) -> Iterator[Use]:
         depth += (text in "([") - (text in ")]")
         bars += text in (r"\|", r"\lVert", r"\rVert", r"\langle", r"\rangle")
         ends = text in ")]" or (text in ("+", "-", *RELATIONS) and bars % 2 == 0)
-        means = [d for d in means if not ends or d < depth] + [depth] * (text in _OPERATORS[:2])
+        means = [d for d in means if not ends or d < depth] + [depth] * (text in _MOMENTS)
         roles = dict.fromkeys((*_COUNTED, r"\mathbb{E}"), "integers") | {r"\prox": "functions"}
         roles |= dict.fromkeys((r"\|", r"\rVert"), role)  # in ‖x‖^p_2, the 2 is not p's
         if text in ("]", r"\nabla") and p.peek() == "_":  # a coordinate
@@ -173,7 +161,7 @@ def _named(p: Grammar, name: Name, before: str, role: str) -> Iterator[Use]:
     upper = _index_letters(p, name.sup, "^") if not lower and (vector or _bracketed(p, name.sup)) else []
     raised = script(p, name.sup) if name.sup else ""
     term = re.fullmatch(r"\((-?\d)\)", raised) or (vector and not name.sub and re.fullmatch("(0|1|-1)", raised))
-    marked = term or raised in _MARKS or (called and not upper and _bracketed(p, name.sup))
+    marked = term or raised in LETTERS["marks"] or (called and not upper and _bracketed(p, name.sup))
     stem = name._replace(sub=None if lower else name.sub, sup=name.sup if marked and not term else None)
     for span, index in ((name.sub, lower), (None if marked else name.sup, upper)):
         if span and (index or (span is name.sup and p.texts(span) != ["T"])):
@@ -183,12 +171,8 @@ def _named(p: Grammar, name: Name, before: str, role: str) -> Iterator[Use]:
         return
     usual = base in FUNCTIONS and not (p.peek(1).isdigit() and p.peek(2) in "+-")  # h (1 - L h) is a product
     defined = name.position == 0 and p.peek(3) == "="  # L(x) = … is no product
-    function = called and (
-        before in _DERIVATIVES
-        or usual
-        or _has_two_arguments(p)
-        or ((defined or base not in _FACTORS) and _simple_call(p))
-    )
+    lone = called and (defined or base not in LETTERS["factors"]) and _simple_call(p)
+    function = lone or (called and (before in _DERIVATIVES or usual or _has_two_arguments(p)))
     written = spelled(p, stem._replace(primes=0) if function else stem) + ("_k" if lower else "^k" if upper else "")
     written += "" if not term else f"^{term[1]}" if len(term[1]) == 1 else f"^{{{term[1]}}}"
     if function or (role == "functions" and base in (*FUNCTIONS, *"grR") and not name.sub):
