@@ -1,17 +1,18 @@
 """Proves goals from one claim's hypotheses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import lru_cache
 
 from proofs.budget import within
 from proofs.kernel import rules
+from proofs.kernel.arithmetic import combine
 from proofs.kernel.theorem import Theorem
 from proofs.kernel.verdict import Definedness, conclusion_defined
-from proofs.logic.build import FALSE, TRUE, conjunction
+from proofs.logic.build import FALSE, TRUE, conjunction, le
 from proofs.logic.definedness import defined, where_defined
 from proofs.logic.randomness import sure
-from proofs.logic.terms import Term, subterms
+from proofs.logic.terms import REAL, Term, lift, subterms
 from proofs.search.citations import adapted
 from proofs.search.context import EASY, HARD, USUAL, Context, Search
 from proofs.search.contradiction import far_out
@@ -181,9 +182,19 @@ class Prover:
                 scope.add(theorem)
         for theorem in [*coordinates.consequences(scope, goal), *consequences(scope, goal)]:
             scope.add(theorem)
-        for theorem in list(nearby.consequences(scope, goal)):
+        for theorem in [*nearby.consequences(scope, goal), *_radii(scope.facts)]:
             scope.add(theorem)
         return scope
+
+
+def _radii(facts: Sequence[Theorem]) -> Iterator[Theorem]:
+    """R = ‖x₀ − x*‖ as the bound ‖x₀ − x*‖ ≤ R, which is what the search for a rate looks for."""
+    for fact in (fact for fact in facts if fact.conclusion.op == "eq" and fact.conclusion.args[0].sort is REAL):
+        left, right = fact.conclusion.args
+        for name, length, sign in ((left, right, -1), (right, left, 1)):
+            squared = length.args[0] if length.op == "power" else length
+            if name.free and not heavy(name) and not length.random and squared.op in ("norm", "inner"):
+                yield combine(le(length, name), ((lift(sign), (fact,)),), ())
 
 
 @lru_cache(maxsize=4096)

@@ -71,6 +71,7 @@ class _Drafter:
     def with_abbreviations(self, stated: list[Mention]) -> list[Mention]:
         """F(x) = … is the meaning of F, as is a mean of the iterates. If F is to have classes, it holds of every x."""
         classified = {m.function for m in stated if m.kind == "class" and m.role == "given" and not m.names_point}
+        classified |= {m.head for m in stated if r"\sum" in m.plain and m.head in {other.function for other in stated}}
         defining = [m for m in stated if m.role == "given" and not (m.gap or m.rival)]
         defining = [m for m in defining if _defines_function(m) or (m.averages and m.source != CANDIDATE)]
         changed = {}

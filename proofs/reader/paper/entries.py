@@ -78,7 +78,8 @@ def loadable(draft: Draft) -> Draft:
         key = error.places[-1].rpartition(": ")[2].partition(" ")[0] if error.places else ""
         role = {"steps": "step", "show": "show"}.get(key, "given")
         holding = [m for m in read if m.role == role and _holds(m, error)]
-        suspects = ([m for m in read if m.role == role] for role in ("step", "show", "given"))
+        offered = [m for m in read if m.source == CANDIDATE and role == "given"]  # they must not cost the statement
+        suspects = (offered, *([m for m in read if m.role == role] for role in ("step", "show", "given")))
         culprits = [max(holding, key=lambda m: len(m.text))] if holding else next(filter(None, suspects), [])
         if not culprits:
             break

@@ -70,6 +70,8 @@ class Sentence:
                 words = self.words[slice(*match.span())].strip()
                 silent = " and " not in words if pattern is lexicon.hedge else lexicon.no_class.fullmatch(words)
                 yield self.take(match, "denied" if silent else "unread", words)._replace(mute=True)
+        if quality := lexicon.concluded_quality.search(self.rest):
+            yield self.take(Named(*quality.span(1), "", ()), "unread", quality[1])
         yield from (self.take(match, "unread", match[0]) for match in lexicon.as_before.finditer(self.rest))
         yield from (Phrase(*match.span(), "denied", match[1]) for match in re.finditer(r"\bnon-?(convex)", self.rest))
 

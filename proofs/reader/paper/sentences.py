@@ -226,7 +226,7 @@ class _Voice:
         elif cue == "close":
             self.state = self.outer.pop() if self.outer else state
         elif cue == "there":
-            follows = self.opener == "if" and self.text.masked.endswith(", ", 0, at) and self.concludes(at)
+            follows = self.opener != "let" and self.text.masked.endswith(", ", 0, at) and self.concludes(at)
             self.state = replace(state, role="show", cue="then", concluding=True) if follows else state
             self.state = replace(self.state, unbound=True)
         elif cue == "iff":

@@ -23,6 +23,7 @@ _MOMENTS = (r"\mathbb{E}", r"\mathbb{V}")
 _OPERATORS = (*_MOMENTS, r"\mathbb{P}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{0}", r"\tilde{\nabla}")
 _DERIVATIVES = (r"\nabla", r"\partial", r"\tilde{\nabla}")
 FUNCTIONS, NOISE, _VECTORS = LETTERS["functions"], LETTERS["noise"], LETTERS["vectors"]
+_LIKE_VECTORS = ("p", "s", r"\theta")  # within a norm or an inner product
 _SUPERSCRIPT = re.compile(r"\^\{?[ktnKTN01]")
 _STARTED = re.compile(r"(?<![_\\])(\\(?!sum|prod|int|infty)[a-zA-Z]+|(?<![a-z]{2})[a-zA-Z])\^0")
 _LABELLED = re.compile(
@@ -221,6 +222,6 @@ def _kind(p: Grammar, base: str, before: str, vector: bool) -> tuple[str, bool]:
     measured = before == "(" and p.position > 2 and p.tokens[p.position - 3].text.endswith(("diam", "diam}"))
     if measured or (before == r"\in" and p.peek() not in ("(", "+") and not p.at_factor()):
         return "sets", True
-    if before in (r"\|", r"\lVert", r"\langle") and p.peek() in (r"\|", r"\rVert", ",") and base in "ps":
+    if before in (r"\|", r"\lVert", r"\langle") and p.peek() in (r"\|", r"\rVert", ",", "-") and base in _LIKE_VECTORS:
         return "vectors", False
     return ("vectors" if vector else "integers" if base in _INDICES - {"t"} else "reals"), False

@@ -6,6 +6,7 @@ from itertools import permutations, product
 from typing import NamedTuple
 
 from proofs.kernel import rules
+from proofs.kernel.arithmetic import square
 from proofs.kernel.theorem import Theorem
 from proofs.logic.build import ZERO, gradient, inner, le, lt, slack
 from proofs.logic.normal import normal
@@ -63,7 +64,22 @@ def consequences(
     found = [rules.specialise(fact, (i,)) for fact in each for i in points]
     found += [rules.specialise(fact, (i, x)) for fact in at_points for i in points for x in points[i]]
     found += [rules.specialise(fact, (x,)) for fact in universals for x in points.get(_member(fact.conclusion), ())]
+    found += [] if points else _over_all_members(list(dict.fromkeys(pairwise)), universals, terms)
     return found + [rules.specialise(f, triple) for f in dict.fromkeys(pairwise) for triple in triples[:MOST_INSTANCES]]
+
+
+def _over_all_members(
+    pairwise: Sequence[Theorem], others: Sequence[Theorem], terms: Sequence[Term]
+) -> Iterator[Theorem]:
+    """Where no member is singled out: each fact at two points, added up, and ‖u‖² ≤ 2‖u − v‖² + 2‖v‖² likewise."""
+    sums = [term for term in terms if _is_over_members(term)]
+    calls = [t for total in sums for t in subterms(total) if t.op == "symbol" and t.symbol.role == "family gradient"]
+    at = dict.fromkeys(call.args[1] for call in calls if all(total.symbol not in call.args[1].free for total in sums))
+    for x, y in permutations(at, 2) if len(at) == 2 else ():
+        low, high, _ = sums[0].args
+        yield from (rules.specialise(fact, (x,)) for fact in others if is_mean(fact.conclusion))
+        yield from (summed(_I, low, high, rules.specialise(fact, (_I(), x, y))) for fact in pairwise)
+        yield summed(_I, low, high, square(calls[0].symbol(_I(), x) - 2 * calls[0].symbol(_I(), y)))
 
 
 def inherited(scope: Context, universals: Sequence[Theorem]) -> Iterator[Theorem]:

@@ -2,6 +2,7 @@
 
 A lemma is tried on each fact that has the shape of its last hypothesis: the same quantifiers, and the same kinds of
 condition. So ∀y: ‖y − x‖ ≤ 1 ⟹ g(x) ≤ g(y) gives f = g, p = x and δ = 1 in "a local minimum is stationary".
+A few others are tried where their conclusion is the goal, at the goal's own points.
 """
 
 from collections.abc import Iterator
@@ -13,7 +14,8 @@ from typing import NamedTuple
 from proofs import library
 from proofs.kernel import rules
 from proofs.kernel.theorem import Theorem
-from proofs.logic.build import conjuncts
+from proofs.logic.build import ZERO_VECTOR, conjuncts
+from proofs.logic.normal import normal
 from proofs.logic.substitution import Lambda, substitute
 from proofs.logic.terms import REAL, VECTOR, Symbol, Term, subterms
 from proofs.search import fitting
@@ -42,6 +44,9 @@ def consequences(context: Context, goal: Term) -> Iterator[Theorem]:
             if curved or not _has_hessian(lemma.claim.sequent().conclusion):
                 found = (_applied(context, lemma, values) for values in _values(lemma, fact.conclusion))
                 yield from filter(None, found)
+    for part in filter(_is_nested, conjuncts(goal)):
+        for lemma in library.with_role("conclusion"):
+            yield from filter(None, (_applied(context, lemma, values) for values in _concluding(lemma, part)))
 
 
 @cache
@@ -65,7 +70,21 @@ def _is_promising(fact: Term, curved: bool) -> bool:
     if any(relation.op not in ("le", "lt") for relation in rule.relations):
         return False
     restricted = len(rule.relations) > 1 or (bool(rule.regions) and len(rule.variables) > 1)
-    return (curved or restricted) and any(symbol.domain == (VECTOR,) and _is_function(symbol) for symbol in fact.free)
+    return (curved or restricted) and bool(_functions(fact))
+
+
+def _is_nested(goal: Term) -> bool:
+    """It says that a real exists, or has a quantifier in its condition, and is about a few points and one function."""
+    nested = goal.op == "exists" or any(condition.op == "forall" for condition in _rule(goal).relations[:-1])
+    return nested and len(_functions(goal)) == 1 and len(_points(goal)) < 3 and not goal.random
+
+
+def _functions(formula: Term) -> list[str]:
+    return sorted({symbol.name for symbol in formula.free if symbol.domain == (VECTOR,) and _is_function(symbol)})
+
+
+def _points(formula: Term) -> list[Term]:
+    return [symbol() for symbol in sorted(formula.free, key=repr) if symbol.sort is VECTOR and not symbol.domain]
 
 
 def _is_function(symbol: Symbol) -> bool:
@@ -82,16 +101,32 @@ def _values(lemma: library.Lemma, fact: Term) -> Iterator[dict[Symbol, Lambda]]:
     key, known = lemma.claim.hypotheses[-1], _rule(fact)
     if _rule(key).shape != known.shape:
         return
-    functions = sorted({s.name for s in fact.free if s.domain == (VECTOR,) and _is_function(s)})
-    points = [s() for s in sorted(fact.free, key=repr) if s.sort is VECTOR and not s.domain]
-    symbols, x = lemma.claim.sequent().symbols, Symbol("x", VECTOR)
-    for function, point in product(functions, points or [x()]):
-        names = {"f": function} | {"C": region.name for region in known.regions}
-        values = {s: Lambda((x,), replace(s, name=names[s.name])(x())) for s in symbols if s.domain}
-        values |= {s: Lambda((), point) for s in symbols if s.sort is VECTOR and not s.domain}
-        values |= {s: Lambda((), Symbol(f"?{s.name}", REAL)()) for s in symbols if s not in values}
+    for function, point in product(_functions(fact), _points(fact) or [ZERO_VECTOR]):
+        values = _renamed(lemma, {"f": function} | {"C": region.name for region in known.regions}, {"p": point})
         if (constants := _constants(_rule(substitute(key, values)), known)) is not None:
             yield {s: Lambda(value.parameters, substitute(value.body, constants)) for s, value in values.items()}
+
+
+def _concluding(lemma: library.Lemma, goal: Term) -> Iterator[dict[Symbol, Lambda]]:
+    """Those that make its conclusion the goal. Its direction d may be the difference of two points."""
+    points, conclusion = _points(goal) or [ZERO_VECTOR], lemma.claim.sequent().conclusion
+    pairs = [(p, d) for p in points for other in points for d in (other, other - p)]
+    for p, d in pairs if conclusion.op == goal.op else ():
+        values = _renamed(lemma, {"f": _functions(goal)[0]}, {"p": p, "d": d})
+        if normal.canonical(substitute(conclusion, values)) is normal.canonical(goal):
+            yield values
+            return
+
+
+def _renamed(lemma: library.Lemma, maps: dict[str, str], points: dict[str, Term]) -> dict[Symbol, Lambda]:
+    """The lemma's symbols as these maps and points, and its reals as unknowns."""
+    x, values = Symbol("x", VECTOR), {}
+    for s in lemma.claim.sequent().symbols:
+        if s.domain:
+            values[s] = Lambda((x,), replace(s, name=maps[s.name])(x()))
+        else:
+            values[s] = Lambda((), points[s.name] if s.sort is VECTOR else Symbol(f"?{s.name}", REAL)())
+    return values
 
 
 def _constants(pattern: _Rule, known: _Rule) -> dict[Symbol, Term] | None:
