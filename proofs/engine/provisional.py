@@ -82,6 +82,8 @@ class _Draft:
             tried.append((yield from self.consistent(chosen)))
             if tried[-1].proved:
                 return (yield from self.fewest(tried[-1]))
+        if tried[0].result.verdict == "ill-posed" and last.result.verdict != "ill-posed":
+            return last  # the fault is a candidate's, and not the statement's
         last = tried[0]
         if last.result.verdict == "open" and last.entry and self.has_proof:
             helped = yield from self.attempt(last.chosen, helped=True)
@@ -113,9 +115,9 @@ class _Draft:
         return Trial(chosen, None, replace(self.unchecked, message=reason))
 
     def consistent(self, chosen: list[Passage]) -> Trials:
-        """Candidates from different passages may contradict each other. The last are the least likely."""
+        """Candidates from different passages may contradict each other, or be undefined. The last are least likely."""
         whole = yield from self.attempt(chosen)
-        if whole.result.verdict == "vacuous":
+        if whole.result.verdict in ("vacuous", "ill-posed"):
             for dropped in chosen[::-1][:MOST_SELECTIONS]:
                 trial = yield from self.attempt([other for other in chosen if other is not dropped])
                 if trial.proved:

@@ -5,9 +5,9 @@ that bear on it are candidates, and every word or formula that is not understood
 convex. […] Theorem. If f is L-smooth and coercive, then …", the draft has smooth(L), the candidate convex, and the gap
 "coercive".
 
-prose.py, displays.py                     the words of a passage, and the formulas in a display
+prose.py, displays.py                     the words of a passage, paraphrased, and the formulas in a display
 plain.py, readings.py, oracles.py         a formula in one spelling, and what doubtful notation is likeliest to mean
-lexicon.py, phrases.py                    the English that is known, and what it says in a sentence
+lexicon.py, phrases.py                    the English of the TOML files here, and what it says in a sentence
 classes.py, terms.py                      the library's classes and the paper's own notions
 mentions.py, sentences.py, algorithms.py  the part that each formula and phrase plays in a sentence, or in pseudocode
 cases.py, argument.py                     the implications that a statement asserts, and the lines of the proof of each

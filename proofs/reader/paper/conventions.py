@@ -26,6 +26,7 @@ _STEP = re.compile(
     rf" = .*?-(?!\\nabla|\\frac)({NAME})(?:\\cdot)? ?(?:\(?\\nabla|(?:\\(?:hat|tilde|mathbf)\{{)?[gdsv]|\w'|[A-Z]\()"
     rf"| = \\prox_\{{({NAME}) ?[a-zA-Z]\}}\({NAME}\)$"
 )
+_MOVE = re.compile(rf"(?:[xw]|\\theta)-(?!\\nabla|\\frac)({NAME}) ?\\nabla")
 _METHODS = ENGLISH["methods"]
 
 
@@ -139,9 +140,7 @@ def _with_steps(mentions: list[Mention], usual: Mention) -> list[Mention]:
                 equation = f"{symbols[0]} = {value}"
                 mentions.append(replace(usual, source=STATED, at=stated[0].at).rewritten(equation, remark))
     formulas = _formulas(mentions)
-    moves = (
-        name for m in formulas for name in re.findall(rf"(?:[xw]|\\theta)-(?!\\nabla|\\frac)({NAME}) ?\\nabla", m.plain)
-    )
+    moves = (name for m in formulas for name in _MOVE.findall(m.plain))
     for step in dict.fromkeys((*(m.plain for m in said), *symbols, *moves)):
         name = named(step).name if re.fullmatch(NAME, step) else ""
         bounds = [m for m in formulas if m.role != "show" and name in m.subjects and m.source != CANDIDATE]

@@ -42,6 +42,9 @@ _TAGGED_RANGE = re.compile(r"\\tag\*?\{\(?\$(?:\\forall)?\s*([a-z]\s*(?:\\ge[a-z
 _TRAILING = re.compile(rf"(?:{_SPACE}|,)*\(?\s*(?:{_FOR})|(?:,|\\q?quad|&)(?:{_SPACE}|,)*\(?\s*(?={_COUNTING})")
 _LEADING = re.compile(rf"\(?\s*(?:{_FOR}|(?P<exists>\\exists))")
 _HEADER_END = re.compile(r":(?!=)|\\colon|\\q?quad|\)|,|\\[;: ]|~|\\text\w*\s*\{[\s,]*(?:such that|s\.t\.)\s*\}")
+_LISTING = re.compile(
+    rf"{_SPACE}*(?:\\?\w+(?:\{{\w\}})?'?\s*(?:,|:|\\in\b|\\q?quad|$)|\\[lc]?dots|\\in\b|\\?[a-zA-Z]+\s*>\s*0$)"
+)
 # "(GD) \quad" before a formula, and ": \lambda_1" after it.
 _NAMED = re.compile(r"^\(\s*(?:\\\w+\s*)?\{?[\w\s\\-]*\}?\s*\)\s*\\q?quad|&\s*:\s*\\?\w+(?:_\w)?[\s,.]*$")
 _OPERAND = r"(?:(?!\\[lg]eq?\b)[^<>=,&])+"
@@ -176,8 +179,7 @@ def _unquantified(line: Line) -> Line:
 
 def _ends_header(text: str, mark: re.Match[str]) -> bool:
     """A comma or a space may also stand within "x, y" or "k = 0, 1, …"."""
-    after = text[mark.end() :]
-    listing = re.match(rf"(?:{_SPACE})*(?:\\?\w+(?:\{{\w\}})?'?\s*(?:,|:|\\in\b|\\q?quad|$)|\\[lc]?dots|\\in\b)", after)
+    listing = _LISTING.match(text, mark.end())
     return bool(tidy(text[: mark.start()])) and not listing and not re.search(r"dots\s*$", text[: mark.start()])
 
 

@@ -8,7 +8,7 @@ from proofs.reader.paper.inference import MAPS, Declarations
 from proofs.reader.paper.mentions import ASSUMED, CANDIDATE, STATED, Mention, is_bare, is_sequence
 from proofs.reader.paper.plain import NAME, SIGN
 from proofs.reader.paper.quantifiers import unwitnessed, variables, witnesses
-from proofs.reader.paper.uses import whole
+from proofs.reader.paper.uses import letter, whole
 
 NO_SUCH_WITNESS = "a claim can say that a number or a vector exists, but not this."
 _NO_CONCLUSION = "no formula was found that could be the conclusion."
@@ -76,10 +76,8 @@ def _unexplained(mentions: Sequence[Mention], declared: Declarations) -> list[st
     stray -= {name for m in read if m.source == STATED for name in m.names}
     stray -= {name for m in read for name in re.findall(rf"({NAME})(?: \\in [^ ]*)?\}}", m.plain)}
     random, loose = declared.random(), []
-    for name in dict.fromkeys(use.name for m in used for use in m.uses):
+    for name in dict.fromkeys(use.name for m in used for use in m.uses if use.name not in declared.define):
         kind, term = declared.kinds.get(name), whole(name)
-        if name in declared.define:
-            continue
         if kind == "vectors" and term in random:
             known = any(m.gives_mean(term) or m.head == term for m in given)
         elif kind == "vectors" and is_sequence(term) and _is_timed(name, used):
@@ -90,7 +88,7 @@ def _unexplained(mentions: Sequence[Mention], declared: Declarations) -> list[st
     # An equation that is concluded, and has on its left what nothing else defines, may well be a definition.
     shown = [m for m in read if m.role == "show" and " = " in m.plain and [u.name for u in m.uses].count(m.head) == 1]
     loose += [m.head for m in shown if all(m.head not in other.names for other in given if other.kind == "formula")]
-    loose += [*_free_in_definitions(read), *_undescribed(mentions, declared)]
+    loose += [*_free_in_definitions(read), *_undescribed(mentions, declared), *_left_out(mentions)]
     loose += _unstarted([m for m in read if m.role in ("given", "show")])
     # A step size that no recurrence uses is a sign that the wrong method was found.
     bounded = [name for m in given if m.source == STATED and m.is_simple and m.asserts for name in m.subjects]
@@ -117,6 +115,13 @@ def _undescribed(mentions: Sequence[Mention], declared: Declarations) -> Iterato
     described = {name for m in describing for name in m.names} | {m.head for m in given}
     for m in (m for m in given if m.source == STATED):
         yield from (name for name in sorted(m.names - described) if declared.kinds.get(name) == "functions")
+
+
+def _left_out(mentions: Sequence[Mention]) -> list[str]:
+    """What the statement names, and no formula of the draft does. Something was then said of it in idle words."""
+    drafted = {letter(name) for m in mentions if m.kind != "name" for name in m.names}
+    named = (use for m in mentions if (m.kind, m.source) == ("name", STATED) for use in m.uses)
+    return [use.name for use in named if use.kind != "integers" and letter(use.name) not in drafted]
 
 
 def _unstarted(mentions: Sequence[Mention]) -> list[str]:

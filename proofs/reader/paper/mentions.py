@@ -109,8 +109,10 @@ class Mention:
     @property
     def places_point(self) -> bool:
         """As "x ∈ C" does, which says nothing of any other x."""
-        points = (use.name for use in self.uses if use.kind == "vectors" and use.name in self.subjects)
-        return r" \in " in self.plain and any(map(is_bare, points))
+        return r" \in " in self.plain and any(map(is_bare, self.names_of("vectors") & self.subjects))
+
+    def names_of(self, kind: str) -> set[str]:
+        return {use.name for use in self.uses if use.kind == kind}
 
     def gives_mean(self, name: str) -> bool:
         return name in self.names and bool(re.match(r"\\mathbb\{E\}(?!.*(?:Vert|\|)).* (?:=|\\in) ", self.plain))

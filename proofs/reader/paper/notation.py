@@ -102,7 +102,7 @@ class Notation:
         owner = self.around.owner(m.at)
         if owner and not owner.is_definition:
             return False
-        marked = (m.is_marked and (is_sequence(m.head) or _arity(m.head, m) > 1)) or len(_functions(m)) > 2
+        marked = (m.is_marked and (is_sequence(m.head) or _arity(m.head, m) > 1)) or len(m.names_of("functions")) > 2
         chosen = r"\argm" in m.plain and not is_sequence(m.head)
         return bool(m.head and not chosen and (owner or lexicon.naming.search(m.words) or marked))
 
@@ -131,7 +131,7 @@ def settled(mentions: Sequence[Mention]) -> set[str]:
         if m.role == "exists" or (m.role == "forall" and m.source == STATED):
             found |= m.names
         elif m.kind in ("formula", "class"):
-            iterates = {use.name for use in m.uses if use.kind == "vectors" and is_sequence(use.name) and not m.head}
+            iterates = {name for name in m.names_of("vectors") if is_sequence(name) and not m.head}
             found |= m.subjects - iterates
             found |= {use.name for use in m.uses if use.averaged and letter(use.name) in NOISE}
     return found
@@ -139,7 +139,9 @@ def settled(mentions: Sequence[Mention]) -> set[str]:
 
 def _arity(name: str, m: Mention) -> int:
     """0 if the name is no function there, 2 if it has several arguments, and otherwise 1."""
-    return (name in _functions(m)) * (1 + bool(re.search(rf"{re.escape(name)}\((?:[^()]|\([^()]*\))*,", m.plain)))
+    return (name in m.names_of("functions")) * (
+        1 + bool(re.search(rf"{re.escape(name)}\((?:[^()]|\([^()]*\))*,", m.plain))
+    )
 
 
 def _shape(m: Mention) -> str:
@@ -153,7 +155,7 @@ def _is_notation(m: Mention) -> bool:
         return (m.displayed or m.role != "show") and m.cue != "if" and not re.search(r"(?i)example|instance", m.words)
     introduced = (m.role == "given" and m.cue in ("let", "where")) or m.is_marked or m.kind == "class"
     introduced |= bool(m.head and m.displayed and lexicon.naming.search(m.words))
-    introduced |= bool(m.head and lexicon.minimising.search(m.words) and len(_functions(m)) > 1)
+    introduced |= bool(m.head and lexicon.minimising.search(m.words) and len(m.names_of("functions")) > 1)
     return introduced and not (is_hypothetical(m) or m.places_point) and (len(m.names) > 1 or not m.head)
 
 
@@ -161,15 +163,10 @@ def _is_wanted(m: Mention, found: Sequence[Mention]) -> bool:
     """A function that the statement describes needs no definition, unless the statement speaks of its parts."""
     if any(other.plain == m.plain for other in found):
         return False
-    parts = _functions(m)
+    parts = m.names_of("functions")
     if m.head not in parts:
-        sets = {use.name for use in m.uses if use.kind == "sets"}
-        return m.recurs or all(any(name in (*other.names, other.region) for other in found) for name in sets)
+        return m.recurs or m.names_of("sets") <= {name for other in found for name in (*other.names, other.region)}
     given = [other for other in found if other.role == "given" and not (other.head or other.names_point)]
     if any(other.function == m.head or (other.general and m.head in other.names) for other in given):
         return any(is_sequence(name) and name in other.names for name in parts for other in found)
     return len(parts) > 1 or (m.is_marked and m.head != "f")
-
-
-def _functions(m: Mention) -> set[str]:
-    return {use.name for use in m.uses if use.kind == "functions"}

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from proofs.reader.paper.classes import Named, classes_in, entry_of, names_point
+from proofs.reader.paper.classes import classes_in
 from proofs.reader.paper.lexicon import ENGLISH, compiled, is_idle, lexicon, telling
 from proofs.reader.paper.plain import NAME, NAMES
 
@@ -53,15 +53,13 @@ class Sentence:
     def is_free(self, start: int, end: int) -> bool:
         return "¦" not in self.rest[start:end]
 
-    def take(self, match: re.Match[str] | Named, kind: str, text: str) -> Phrase:
-        start, end = match[:2] if isinstance(match, Named) else match.span()
+    def take(self, match: re.Match[str] | tuple[int, int], kind: str, text: str) -> Phrase:
+        start, end = match if isinstance(match, tuple) else match.span()
         self.rest = self.rest[:start] + "¦" * (end - start) + self.rest[end:]
         return Phrase(start, end, kind, text)
 
     def set_aside(self) -> Iterator[Phrase]:
         """What is left open assumes nothing. What is denied, or only remarked, may matter, but is no hypothesis."""
-        if restating := lexicon.restating.match(self.words):
-            yield self.take(restating, "notation", "")._replace(mute=True)
         for match in lexicon.gloss.finditer(self.words):
             start, end = match.span(match.lastgroup or 0)
             self.rest = self.rest[:start] + re.sub("[^⟦⟧]", " ", self.rest[start:end]) + self.rest[end:]
@@ -71,7 +69,7 @@ class Sentence:
                 silent = " and " not in words if pattern is lexicon.hedge else lexicon.no_class.fullmatch(words)
                 yield self.take(match, "denied" if silent else "unread", words)._replace(mute=True)
         if quality := lexicon.concluded_quality.search(self.rest):
-            yield self.take(Named(*quality.span(1), "", ()), "unread", quality[1])
+            yield self.take(quality.span(1), "unread", quality[1])
         yield from (self.take(match, "unread", match[0]) for match in lexicon.as_before.finditer(self.rest))
         yield from (Phrase(*match.span(), "denied", match[1]) for match in re.finditer(r"\bnon-?(convex)", self.rest))
 
@@ -85,17 +83,9 @@ class Sentence:
                     yield from (taken._replace(function=owner, arguments=(argument,)) for owner in owners or [""])
 
     def classes(self) -> Iterator[Phrase]:
-        notations = ENGLISH["notation"] if r"\in " in self.words or "of class" in self.words else {}
-        for pattern, english in notations.items():
-            for match in (m for m in compiled(pattern + "[^⟧]*⟧").finditer(self.words) if self.is_free(*m.span())):
-                owners, notation = self.owners(*match.span()), self.take(match, "notation", "")
-                yield notation._replace(mute=True)
-                for found in classes_in(english.format(*filter(None, match.groups()))):
-                    for owner in owners if owners and not names_point(entry_of(found.name)) else [""]:
-                        yield Phrase(*match.span(), "class", found.name, owner, found.arguments)
         named = [found for found in classes_in(self.words) if self.is_free(found.start, found.end)]
         before = self.rest
-        taken = [self.take(found, "class", found.name)._replace(arguments=found.arguments) for found in named]
+        taken = [self.take(found[:2], "class", found.name)._replace(arguments=found.arguments) for found in named]
         graded = [m for m in lexicon.differentiable.finditer(self.words) if self.is_free(*m.span())]
         taken += [self.take(match, "differentiable", "")._replace(mute=True) for match in graded]
         unclear = "respectively" in self.rest
@@ -174,7 +164,7 @@ class Sentence:
         for pattern in (lexicon.signed_after, lexicon.signed_before) if "tive" in self.rest else ():
             for match in (m for m in pattern.finditer(self.words) if self.is_free(*m.span("sign"))):
                 sign = " > 0" if match["sign"] == "positive" else r" \ge 0"
-                self.rest = self.rest[: match.start("sign")] + "¦" * len(match["sign"]) + self.rest[match.end("sign") :]
+                self.take(match.span("sign"), "formula", "")
                 for names in re.findall(rf"⟦(?:\(|\\\{{)?({NAMES})", match["names"]):
                     yield Phrase(*match.span(), "formula", names + sign)
         yield from (self.take(m, "symmetric", m[1] or m[2]) for m in lexicon.symmetric.finditer(self.words))

@@ -69,8 +69,4 @@ def _group(tokens: Iterator[Token]) -> str:
             text = " " + text
         items.append(f" {text} " if text in (*RELATIONS, *CONNECTIVES) else text)
         owed = _ARITY.get(text, owed - 1 if owed and text[0] == "{" else 0)
-    return _joined(items)
-
-
-def _joined(items: list[str]) -> str:
     return join([Piece(item, 0) for item in items])

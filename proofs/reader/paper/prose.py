@@ -28,7 +28,6 @@ _MARKUP = re.compile(
     r"|\\(?:ac[slfp]?|gls|emph|text\w\w|underline|smash|bf|it|em|rm|noindent|mbox|maketitle|centering|nobreakdash|par|\w*skip)\b|\\[-/'\x22`^]|[{}⟦⟧⟪⟫•]"
 )
 _MARKS = {"open": " ⟪ ", "close": " ⟫ ", "item": " • ", "ref": "§", "space": " "}
-_ARROW = re.compile(r"\s*\\(?:(?P<both>iff|(?:Longl|L)eftrightarrow)|implies|(?:Longr|R)ightarrow)(?![a-z])")
 _HYPHENS = str.maketrans("\u2010\u2011\u2013", "---")
 _NUMBERINGS = (("i", "ii", "iii", "iv", "v", "vi"), tuple("abcdef"), tuple("123456"))
 _NEXT_CASE = re.compile(r"(?i)\bthen\b[^.⟪]*?(?=(?:,? (?:and|but|while|whereas)|;) (?:if|when)\b)")
@@ -67,8 +66,20 @@ class Prose:
             for match in reversed(list(compiled(pattern).finditer(text.words))) if key in text.words else ():
                 words = re.sub("‹.›", lambda name: names.get(name[0], name[0]), match.expand(replacement))
                 if "‹" not in words and "⟦⟧" not in match[0]:
-                    text = text[: match.start()] + _inserted(words, text.at[match.start()]) + text[match.end() :]
+                    text = text.replaced(*match.span(), words.replace("⟦⟧", ""))
         return text
+
+    def replaced(self, start: int, end: int, words: str) -> "Prose":
+        """The new words take the places of the old, with their formulas in order."""
+        first, last = self[start:end].passage
+        places = tuple(min(first + words.count("⟦", 0, n + 1), last - 1) for n in range(len(words)))
+        kept = {at: piece for at, piece in self.formulas.items() if not first <= at < last}
+        return Prose(self.words[:start] + words + self.words[end:], self.at[:start] + places + self.at[end:], kept)
+
+    def formula(self, start: int) -> Maths:
+        """The one that opens here: as the paper prints it, or as a paraphrase does."""
+        at, inside = self.at[start], self.words[start + 1 : self.words.index("⟧", start)]
+        return self.formulas.get(at) or Maths(printed(inside), at, Passage(at, at + 1), False)
 
     def sentences(self) -> Iterator["Prose"]:
         """A list belongs to the sentence that introduces it."""
@@ -106,13 +117,6 @@ class Prose:
         return []
 
 
-def _inserted(words: str, start: int) -> Prose:
-    """Words that the paper does not print. Each formula needs a place of its own."""
-    places = tuple(start + words.count("⟦", 0, n + 1) for n in range(len(words)))
-    found = {places[formula.start()]: printed(formula[1]) for formula in re.finditer("⟦([^⟧]*)⟧", words)}
-    return Prose(words, places, {at: Maths(text, at, Passage(at, at), False) for at, text in found.items()})
-
-
 def prose(paper: Paper, passage: Passage) -> Prose:
     parts: list[str] = []
     places: list[int] = []
@@ -138,21 +142,11 @@ def prose(paper: Paper, passage: Passage) -> Prose:
             add(blanked[last : mark.start()], (offset + last).__add__)
         written = _MARKS.get(mark.lastgroup or "", "")
         if here in found:
-            written, found[here] = _without_arrow(found[here])
-            written += _written(found[here]) if found[here].text.strip() else ""
+            written = _written(found[here]) if found[here].text.strip() else ""
         if written:
             add(written, lambda _, here=here: here)  # type: ignore[misc]
         last = mark.end()
     return Prose("".join(parts), tuple(places), found)
-
-
-def _without_arrow(piece: Maths) -> tuple[str, Maths]:
-    """An arrow that opens an inline formula joins it to the words before, and so is a word."""
-    arrow = None if piece.displayed else _ARROW.match(piece.text)
-    if not arrow:
-        return "", piece
-    words = " if and only if " if arrow["both"] else " only if "
-    return words, piece._replace(text=piece.text[arrow.end() :], start=piece.start + arrow.end())
 
 
 def _written(piece: Maths) -> str:

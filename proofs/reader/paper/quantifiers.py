@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from proofs.logic.normal import simplify
 from proofs.logic.substitution import substitute
-from proofs.logic.terms import INT, RANGED, REAL, Symbol, Term, lift, subterms
+from proofs.logic.terms import INT, RANGED, Symbol, Term, lift, subterms
 from proofs.reader.paper.inference import Declarations
 from proofs.reader.paper.mentions import CANDIDATE, RANGES, STATED, Mention, is_bare
 from proofs.reader.paper.plain import SIGN
@@ -130,12 +130,12 @@ class Quantifiers:
         return bool(local) and m.cue == "if" and not m.is_simple and r"\mathbb{E}" not in m.plain
 
     def divisors(self, text: str) -> set[str]:
-        """The reals that are factors of a denominator."""
+        """The numbers that are factors of a denominator."""
         term = self.declared.term(text)
         factors = [t.body for t in subterms(term) if t.op == "inverse"] if term else []
         for factor in factors:
             factors += factor.args if factor.op in ("mul", "sqrt") else factor.args[:1] * (factor.op == "power")
-        names = {t.symbol.name for t in factors if t.op == "symbol" and not t.args and t.sort is REAL}
+        names = {t.symbol.name for t in factors if t.op == "symbol" and not t.args}
         return names & self.free(text).keys()
 
     def is_any_point(self, name: str, m: Mention) -> bool:

@@ -76,7 +76,7 @@ class Reader:
             if isinstance(event, Phrase):
                 m = voice.phrase(event)
                 spelled = event.kind == "class" and r"\argm" in "".join(event.arguments)  # its formula says it better
-                found += [m] * (event.kind != "notation" and not spelled)
+                found += [] if spelled else [m]
                 leading = lexicon.leading_up if m.role == "show" else lexicon.spelled_out
                 explained += [m] * bool(event.kind == "unread" and leading.match(text.masked, event.end))
                 if event.kind == "class" and m.role != "given" and lexicon.that_is.match(text.masked, event.end):
@@ -86,7 +86,7 @@ class Reader:
             elif at < silent and event.lastgroup not in ("open", "close"):
                 continue
             elif event.lastgroup == "formula":
-                found += self.formulas(voice.formula(at), text.masked[:at], found, text, chains)
+                found += self.formulas(voice.formula(at), at, found, text, chains)
                 if found and found[-1].role == "exists":
                     voice.state = replace(voice.state, unbound=False)
             elif not any(p.start < at < p.end for p in said if p.kind in ("class", "term")):
@@ -97,16 +97,14 @@ class Reader:
         found = _with_conditions(found)
         return _with_limits(found) if any(r" \to " in m.plain for m in found) else found
 
-    def formulas(
-        self, here: Mention, before: str, found: list[Mention], text: Prose, chains: bool
-    ) -> Iterator[Mention]:
-        piece = text.formulas[here.at]
-        adjective = text.masked.startswith("-", text.masked.index("⟧", len(before)) + 1)  # as in "for any L-smooth f"
+    def formulas(self, here: Mention, start: int, found: list[Mention], text: Prose, chains: bool) -> Iterator[Mention]:
+        piece, before = text.formula(start), text.masked[:start]
+        adjective = text.masked.startswith("-", text.masked.index("⟧", start) + 1)  # as in "for any L-smooth f"
         quantifier = None if piece.displayed or adjective else lexicon.quantifier.search(before[-60:])
         role = ("exists" if quantifier["exists"] else "forall") if quantifier else ""
         role = "exists" if here.concluding and not piece.displayed and lexicon.possessed.search(before[-40:]) else role
-        role = "exists" if lexicon.found_index.search(text.words, max(len(before) - 30, 0), len(before) + 3) else role
-        ending = before.endswith("⟧, ") and not (here.role or re.search("[a-z⟦]", text.masked[len(before) + 1 :]))
+        role = "exists" if lexicon.found_index.search(text.words, max(start - 30, 0), start + 3) else role
+        ending = before.endswith("⟧, ") and not (here.role or re.search("[a-z⟦]", text.masked[start + 1 :]))
         ending = ending and not any(m.asserts for m in found)  # as in "For x > 0, A."
         listed = lexicon.and_also.search(before[-30:]) and not (piece.displayed or ending)
         if listed and found and found[-1].role in RANGES:
@@ -176,7 +174,7 @@ def _with_conditions(sentence: list[Mention]) -> list[Mention]:
     for r, condition in pairwise(sentence):
         if r.role != "forall" or r.concluding or (condition.kind, condition.cue) != ("formula", "where"):
             continue
-        points = {use.name for use in r.uses if use.kind == "vectors"} & condition.names
+        points = r.names_of("vectors") & condition.names
         about = [m for m in found if m.kind == "formula" and m.asserts and m is not condition and points & m.names]
         about = [m for m in about if m.at < r.at][-1:] or [m for m in about if r.cue][:1]
         for m in (m for m in about if m.role == "given" and not (condition.head or m.head) and condition in found):

@@ -15,7 +15,7 @@ from proofs.reader.paper.lexicon import lexicon
 from proofs.reader.paper.mentions import ASSUMED, CANDIDATE, RANGES, STATED, WORDS, Mention, is_sequence
 from proofs.reader.paper.notation import Notation, settled
 from proofs.reader.paper.sentences import Reader
-from proofs.reader.paper.surroundings import Surroundings, is_assuming, is_hypothetical, is_posing
+from proofs.reader.paper.surroundings import Surroundings, is_hypothetical
 from proofs.reader.paper.terms import Terms
 from proofs.reader.paper.uses import uses, whole
 from proofs.reader.tex.citations import Citations
@@ -129,10 +129,11 @@ class Setting:
             if owner and owner.is_assumption:
                 found.append((m, self.around.scope(m), True, m in cited))
             elif not (owner or m.role == "show" or m.concluding or is_hypothetical(m)):
-                end, described = self.around.scope(m), m.kind == "class" and m.function
-                if m.kind == "unread" and not is_assuming(replace(m, words=m.words.partition(m.text)[0])):
+                end = self.around.scope(m)
+                posed = m.kind == "class" and m.function and lexicon.posing.search(m.words)
+                if m.kind == "unread" and not lexicon.assuming.search(m.words.partition(m.text)[0]):
                     continue
-                if end or is_assuming(m) or (described and is_posing(m)) or m.kind == "unbiased":
+                if end or lexicon.assuming.search(m.words) or posed or m.kind == "unbiased":
                     found.append((m, end, False, m in cited))
         return found
 
@@ -140,7 +141,7 @@ class Setting:
 def _bearing(offered: Sequence[Mention], found: Sequence[Mention]) -> list[Mention]:
     """Those that say something new of the draft's symbols."""
     names = {whole(name) for m in found if m.source != CANDIDATE or m.recurs for name in m.names}
-    names -= {use.name for m in found for use in m.uses if use.kind == "integers"}
+    names -= {name for m in found for name in m.names_of("integers")}
     said = {_topic(m): m.source for m in found if m.role != "show"}
     denied = [set(re.findall("[a-z]+", m.text)) for m in found if m.kind == "denied"]
     text = " ".join(m.plain for m in found)
@@ -168,9 +169,9 @@ def _bearing(offered: Sequence[Mention], found: Sequence[Mention]) -> list[Menti
             return m.source == ASSUMED and not names.isdisjoint(map(whole, [m.head] if m.head else m.names))
         if m.places_point or (r"\nabla" in m.plain and not smooth and m.source == CANDIDATE):
             return False
-        if any(use.kind == "functions" and use.name not in names for use in m.uses):
+        if not m.names_of("functions") <= names:
             return False
-        sequences = {whole(name) for name in _vectors(m) if is_sequence(whole(name))}
+        sequences = {whole(name) for name in m.names_of("vectors") if is_sequence(whole(name))}
         shares = not names.isdisjoint(map(whole, m.names))
         return shares and sequences <= names and (r"\mathbb{E}" in text or r"\mathbb{E}" not in m.plain)
 
@@ -190,10 +191,6 @@ def _is_open_ended(m: Mention) -> bool:
 def _topic(m: Mention) -> tuple[str, ...]:
     """Two hypotheses with one topic say the same, or one replaces the other."""
     return (m.function, m.text) if m.kind == "class" else (m.kind, m.plain or m.text, m.region)
-
-
-def _vectors(m: Mention) -> set[str]:
-    return {use.name for use in m.uses if use.kind == "vectors"}
 
 
 def _is_said_of(words: Mention, names: set[str]) -> bool:

@@ -103,14 +103,6 @@ def is_hypothetical(m: Mention) -> bool:
     return bool(lexicon.hypothetical.search(m.words))
 
 
-def is_assuming(m: Mention) -> bool:
-    return bool(lexicon.assuming.search(m.words))
-
-
-def is_posing(m: Mention) -> bool:
-    return bool(lexicon.posing.search(m.words))
-
-
 def _is_plain(m: Mention, scope: re.Match[str]) -> bool:
     """As "Throughout, f is convex" is, and "In this section we prove a rate for convex f" is not."""
     after = m.words[scope.end() :]

@@ -101,8 +101,9 @@ def _values(lemma: library.Lemma, fact: Term) -> Iterator[dict[Symbol, Lambda]]:
     key, known = lemma.claim.hypotheses[-1], _rule(fact)
     if _rule(key).shape != known.shape:
         return
+    region = known.regions[0].name if known.regions else ""
     for function, point in product(_functions(fact), _points(fact) or [ZERO_VECTOR]):
-        values = _renamed(lemma, {"f": function} | {"C": region.name for region in known.regions}, {"p": point})
+        values = _renamed(lemma, {"f": function, "C": region}, {"p": point})
         if (constants := _constants(_rule(substitute(key, values)), known)) is not None:
             yield {s: Lambda(value.parameters, substitute(value.body, constants)) for s, value in values.items()}
 
