@@ -192,6 +192,9 @@ def _sentences(mentions: list[Mention]) -> Iterator[Case]:
             names = {name for m in own for name in m.names}  # a class goes on with its constant, or else it may not
             known = [m for m in known if m.cue != "if" or m.kind == "class"]
             known = [m.as_hypothesis(CANDIDATE) if m.cue == "if" and not m.subjects & names else m for m in known]
+        # The point of an earlier "if" need not be that of this one.
+        points = {name for m in own if m.cue == "if" for name in m.names_of("vectors")}
+        known = [m.as_hypothesis(CANDIDATE) if m.cue == "if" and m.names & points else m for m in known]
         concluded = {(m.function, m.text) for m in own if m.role == "show"}  # a converse does not assume its end
         known = [m for m in known if (m.function, m.text) not in concluded]
         known = [m for m in known if not m.head or m.head not in {other.head for other in own if other.role == "given"}]

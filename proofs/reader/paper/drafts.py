@@ -71,7 +71,8 @@ class _Drafter:
     def with_abbreviations(self, stated: list[Mention]) -> list[Mention]:
         """F(x) = … is the meaning of F, as is a mean of the iterates. If F is to have classes, it holds of every x."""
         classified = {m.function for m in stated if m.kind == "class" and m.role == "given" and not m.names_point}
-        classified |= {m.head for m in stated if r"\sum" in m.plain and m.head in {other.function for other in stated}}
+        means = [m for m in stated if r"\sum_{i" in m.plain and not m.averages]  # they inherit their members' classes
+        classified |= {m.head for m in means if not any(map(self.declared.is_kinked, m.names_of("functions")))}
         defining = [m for m in stated if m.role == "given" and not (m.gap or m.rival)]
         defining = [m for m in defining if _defines_function(m) or (m.averages and m.source != CANDIDATE)]
         changed = {}

@@ -167,7 +167,7 @@ class Declarations:
             names = {function, *(m.head for m in self.mentions if function in m.names and m.head in self.define)}
             body = [use for m in self.mentions if m.head == function and m.role == "given" for use in m.uses]
             parts = {use.name for use in body if use.kind == "functions"} - names
-            taken = {use.derivative for m in self.mentions for use in m.uses if use.name in names}
+            taken = {use.derivative for m in self.mentions for use in m.uses if use.name in names and not m.rival}
             graded = (called("⟦1⟧-smooth").name, called("⟦1⟧-PL").name)  # they need a gradient where concluded too
             said = [m for m in self.mentions if m.function in names and (m.role == "given" or m.text in graded)]
             entries = [entry_of(m.text) for m in said if m.kind == "class"]

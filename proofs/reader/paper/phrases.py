@@ -12,7 +12,8 @@ from proofs.reader.paper.classes import classes_in
 from proofs.reader.paper.lexicon import ENGLISH, compiled, is_idle, lexicon, telling
 from proofs.reader.paper.plain import NAME, NAMES
 
-_SUBJECT = re.compile(rf"⟦(\\nabla ?)?({NAMES})(?=⟧(?!-)|:| \\in |\\subset| = [fgh]\+|\((?:\\cdot|{NAME})\)(?:⟧| = ))")
+_AFTER_SUBJECT = rf"⟧(?!-)|:| \\in |\\subset| = [fgh]\+|\((?:\\cdot|{NAME})\)(?:⟧| = )"
+_SUBJECT = re.compile(rf"(?<!constant )(?<!parameter )⟦(\\nabla ?)?({NAMES})(?={_AFTER_SUBJECT})")
 _STRONGER, _UNTELLING = ENGLISH["stronger"].split(), ENGLISH["untelling"].split()
 
 
@@ -48,7 +49,8 @@ class Sentence:
                 yield self.take(match, "method", key)
         for match in re.finditer(r"\bunbiased\b", self.rest):
             yield self.take(match, "unbiased", match[0])
-        yield from (Phrase(start, end, "unread", self.words[start:end]) for start, end in telling(self.rest))
+        spans = telling(self.rest) + [match.span() for match in lexicon.relating.finditer(self.unmasked())]
+        yield from (Phrase(start, end, "unread", self.words[start:end]) for start, end in spans)
 
     def is_free(self, start: int, end: int) -> bool:
         return "¦" not in self.rest[start:end]

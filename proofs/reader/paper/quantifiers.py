@@ -90,13 +90,14 @@ class Quantifiers:
 
     def hypothesis(self, m: Mention) -> Mention:
         """A range binds it, unless the range opens a sentence that goes on to conclude, or it defines a point."""
-        concludes = any(other.role == "show" and other.sentence == m.sentence for other in self.mentions)
+        shown = [other for other in self.mentions if other.role == "show" and other.sentence == m.sentence]
         own = [r for r in self.ranges if r.sentence == m.sentence and (not r.concluding or m.concluding)]
         bound = {k: self.nearest(m, k, own) for k in self.indices(m.text)}
         if self.is_of_one_step(m):
             bound = {k: range_ for k, range_ in bound.items() if range_}
         if not m.head:
-            local = [r for r in own if not (concludes and (not r.cue or r.concluding)) and not self.is_running(r)]
+            local = [r for r in own if not (shown and (not r.cue or r.concluding)) and not self.is_running(r)]
+            local += [r for r in own if r.cue == "if" and all(r.names.isdisjoint(other.names) for other in shown)]
             free = set(self.free(m.text))
             free |= {x for r in local if not free.isdisjoint(variables(r)) for x in r.names if r"\partial" in r.plain}
             for name in sorted(free):  # with the x of "for all g ∈ ∂f(x)"

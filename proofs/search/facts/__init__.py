@@ -8,6 +8,7 @@ problem.py, ground.py          the rounds of instances, and the facts as they ac
 equations.py                   equations as substitutions
 atoms.py                       what the library says of roots, sums and the like; so too exponentials.py and norms.py
 functions.py, families.py      what follows from the class of a function, or of the members of a family
+nearby.py                      what follows from a local minimum, from a bound on a set, and for a Hessian
 subgradients.py, optimality.py what holds at a prox, a projection or any other minimum
 sets.py, matrices.py, coordinates.py
 """
