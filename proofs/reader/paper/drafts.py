@@ -18,8 +18,6 @@ from proofs.reader.paper.readings import each
 from proofs.reader.paper.uses import whole, with_subscripts
 from proofs.reader.tex.statements import Statement
 
-_SPACE = r"\mathbb{R}^d"
-
 
 def draft(statement: Statement, case: Case, proof: Sequence[Mention]) -> Draft:
     drafter = _Drafter(statement, case, proof)
@@ -103,7 +101,8 @@ class _Drafter:
             formula = spelled_out(entry, function, m.arguments, declared.kinds, region, kinked, m.role == "given")
             formula = rf"\forall i \in \mathbb{{Z}}: {formula}" if is_sequence(m.function) else formula
             if m.role == "show" and m.names_point and re.search(r"\bunique", m.words):
-                others = rf"\forall v' \in {region or _SPACE}: {function}(v') \le {function}({m.plain})"
+                space = region or r"\mathbb{R}^d"
+                others = rf"\forall v' \in {space}: {function}(v') \le {function}({m.plain})"
                 formula = rf"({formula}) \land ({others} \implies v' = {m.plain})"
             declared.learn(formula)
             remark = f"{function} is {entry.applied(*m.arguments)}" + f" on {region}" * bool(region)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from proofs.reader.claims import Layer, build_claim
@@ -36,6 +37,7 @@ class Draft:
             found.setdefault((m.source, m.defines, m.quote or m.remarks[:1], bool(m.gap)), []).append(m)
         return list(found.values())
 
+    @cached_property
     def own_table(self) -> dict[str, Any]:
         steps, show = ([m.text for m in self.having(role)] for role in ("step", "show"))
         table = self._table(self.having("given"), [*show, *steps])
@@ -43,7 +45,7 @@ class Draft:
 
     def passage_table(self, passage: Sequence[Mention]) -> dict[str, Any]:
         """It declares only what the claim does not."""
-        own, table = self.own_table(), self._table([m for m in passage if not m.gap], [])
+        own, table = self.own_table, self._table([m for m in passage if not m.gap], [])
         for key, value in table.items():
             if key in MAPS:
                 table[key] = {name: listed for name, listed in value.items() if listed or name not in own.get(key, ())}
@@ -93,7 +95,7 @@ def _holds(m: Mention, error: ReadError) -> bool:
 
 def _refusal(draft: Draft) -> ReadError | None:
     """With the likeliest candidates, and with each rival in place of the one that it rivals."""
-    own = Layer({"id": "draft", "draft": True, **draft.own_table()}, NO_MACROS)
+    own = Layer({"id": "draft", "draft": True, **draft.own_table}, NO_MACROS)
     passages = draft.passages(ASSUMED, PROOF) + draft.passages(CANDIDATE)
     for rival in (None, *(passage[0] for passage in passages if passage[0].rival)):
         name = rival.defines if rival else None

@@ -93,7 +93,7 @@ class Quantifiers:
         shown = [other for other in self.mentions if other.role == "show" and other.sentence == m.sentence]
         own = [r for r in self.ranges if r.sentence == m.sentence and (not r.concluding or m.concluding)]
         bound = {k: self.nearest(m, k, own) for k in self.indices(m.text)}
-        if self.is_of_one_step(m):
+        if self.is_of_one_step(m, shown):
             bound = {k: range_ for k, range_ in bound.items() if range_}
         if not m.head:
             local = [r for r in own if not (shown and (not r.cue or r.concluding)) and not self.is_running(r)]
@@ -122,11 +122,10 @@ class Quantifiers:
             if term and term.op == "eq" and re.match(r"\S*[_^][ktn] = ", m.plain):
                 self.first |= {t.symbol: 1 for t in _sequence_terms(term.args[0])}
 
-    def is_of_one_step(self, m: Mention) -> bool:
+    def is_of_one_step(self, m: Mention, shown: Sequence[Mention]) -> bool:
         """As in "y = x_k - g_k", and in "if ‖g_k‖ ≥ 1, then f(x_{k+1}) < f(x_k)"."""
         if m.head:
             return not whole(m.head).endswith("k") and "(" not in m.plain.partition(" ")[0]
-        shown = [other for other in self.mentions if other.role == "show" and other.sentence == m.sentence]
         local = shown and not any(re.search(r"\\(?:sum|min|lim|to)|[_^]\{?\(?[01TNK]", other.plain) for other in shown)
         return bool(local) and m.cue == "if" and not m.is_simple and r"\mathbb{E}" not in m.plain
 

@@ -7,7 +7,7 @@ other passage that bears on its symbols is a candidate: an assumption nearby, or
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from proofs.reader.paper.cases import Case
 from proofs.reader.paper.classes import entry_of
@@ -110,14 +110,17 @@ class Setting:
         for m, end, listed, cited in reversed(self.assumptions):
             if m.at > at or (cited and cites_assumption and end <= at):
                 continue
-            chapter = self.around.unit(m.at, "chapter")
-            uncontested = listed and not (cited or cites_assumption) and at < self.around.unit(m.at, "section").end
-            if at < end or uncontested:
-                yield m.as_hypothesis(ASSUMED)
-            elif listed or self.around.may_reach(m, at) or (end and _is_open_ended(m) and at < chapter.end):
+            distant = at >= self.around.unit(m.at, "section").end
+            if at < end or (listed and not (cited or cites_assumption or distant)):
+                yield _offered(m, ASSUMED, False)
+            elif listed or (len(sentences) <= _MOST_NEARBY and self.reaches(m, end, at)):
                 sentences.add(m.sentence)
-                candidate = replace(m.as_hypothesis(CANDIDATE), distant=at >= self.around.unit(m.at, "section").end)
-                yield from [candidate] * (listed or len(sentences) <= _MOST_NEARBY)
+                yield from [_offered(m, CANDIDATE, distant)] * (listed or len(sentences) <= _MOST_NEARBY)
+
+    def reaches(self, m: Mention, end: int, at: int) -> bool:
+        """A bare "throughout" may mean its section, or its chapter."""
+        open_ended = end and not re.search("section|lecture", m.words) and at < self.around.unit(m.at, "chapter").end
+        return bool(open_ended) or self.around.may_reach(m, at)
 
     @cached_property
     def assumptions(self) -> list[tuple[Mention, int, bool, bool]]:
@@ -183,9 +186,10 @@ def _bearing(offered: Sequence[Mention], found: Sequence[Mention]) -> list[Menti
     return list(new.values())
 
 
-def _is_open_ended(m: Mention) -> bool:
-    """A bare "throughout" may mean its section, or more."""
-    return not re.search("section|lecture", m.words)
+@lru_cache(maxsize=4096)
+def _offered(m: Mention, source: str, distant: bool) -> Mention:
+    """Many statements are offered the same passage, and what is learnt of its names is then kept."""
+    return replace(m.as_hypothesis(source), distant=distant)
 
 
 def _topic(m: Mention) -> tuple[str, ...]:

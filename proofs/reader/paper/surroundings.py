@@ -45,11 +45,8 @@ class Surroundings:
         return sorted(kept, key=lambda m: m.at)
 
     def within(self, passage: Passage) -> list[Mention]:
-        return self.mentions[bisect_left(self.places, passage.start) : bisect_left(self.places, passage.end)]
-
-    @cached_property
-    def places(self) -> list[int]:
-        return [m.at for m in self.mentions]
+        first, last = (bisect_left(self.mentions, at, key=lambda m: m.at) for at in passage)
+        return self.mentions[first:last]
 
     def owner(self, at: int) -> Statement | None:
         """The statement in which a place lies."""

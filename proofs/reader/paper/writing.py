@@ -108,7 +108,7 @@ def heading(draft: Draft) -> str:
 
 def claim(paper: Paper, draft: Draft, id_: str, uses: Sequence[str]) -> str:
     """All that follows its [[claim]]."""
-    statement, table = draft.statement, draft.own_table()
+    statement, table = draft.statement, dict(draft.own_table)
     labels = {"id": id_, "title": heading(draft), "statement": statement.label}
     labels["kind"] = "remark" if statement.heading == "Remark" else ""
     lines = [*_keys({key: value for key, value in labels.items() if value}), *_place(statement.place), "draft = true"]
