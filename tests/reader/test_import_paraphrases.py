@@ -25,6 +25,7 @@ LEAST = r"\forall u \in \mathbb{R}^d: f(u) \ge f(x^*)"
             r"\nabla^2 f(x) \succ 0",
         ),
         (r"We have $f(y) \le M$ provided that $f(x) \le M$ for all $x$.", [r"\forall x: f(x) \le M"], r"f(y) \le M"),
+        (r"We have $a \ge 1$ as soon as \[ a \ge 2. \]", [r"a \ge 2"], r"a \ge 1"),
         (r"Then $\forall a, b > 0$, $a b > 0$.", [r"a > 0 \land b > 0"], "a b > 0"),
         (
             r"Let $a_k \ge 0$. Then $\{a_k\}$ is summable.",
@@ -51,7 +52,7 @@ def test_a_point_of_one_sentence_is_not_that_of_the_next(drafts):
     "statement",
     [
         r"Let $f$ and $h$ be convex. If $x$ is a local minimum, then $f(x) \le h(x)$.",
-        r"Let $f \colon C \to \mathbb{R}$. If $x \in C$ is a local minimum, then $\nabla f(x) = 0$.",
+        r"Let $f \colon C \to \mathbb{R}$. If $x \in C$ is a local minimum of $f$, then $\nabla f(x) = 0$.",
     ],
 )
 def test_a_local_minimum_of_what_is_not_guessed(drafts, statement):
@@ -88,6 +89,11 @@ def test_a_mean_of_the_iterates_is_an_abbreviation(drafts):
 def test_the_objective_usually_is_the_mean_of_its_members(drafts):
     (draft,) = drafts(r"«Let each $f_i$ be $L$-smooth. Then $f$ is $L$-smooth.»")
     assert any(r"\sum_{i = 1}^n f_i(x)" in formula for formula in draft["offered"])
+
+
+@pytest.mark.parametrize("bound", [r"\log \frac{\|x\|}{2}", r"\frac{1}{\|x\|}"])
+def test_a_length_that_must_not_vanish_is_a_candidate(drafts, bound):
+    assert r"\|x\| > 0" in drafts(rf"«We have $a \le {bound}$.»")[0]["offered"]
 
 
 def test_a_start_in_the_sentence_of_the_method_belongs_to_it(drafts):

@@ -135,6 +135,8 @@ def _split(mentions: list[Mention], asks: bool, within: Passage | None = None) -
             if claimed := [m for m in earlier if m.role == "show"]:
                 yield from _split(earlier, asks, within)
             shared = [m for m in mentions if m.at < mark.sentence.end and m not in (*claimed, *first, *second, mark)]
+            # A class that an earlier sentence says of nothing, after "we have", is only talk.
+            shared = [m for m in shared if m.kind != "class" or m.cue != "holds" or m.function or m in own]
             shared = [replace(m, role="given") if m.role not in RANGES else m for m in shared]
             one_way = not re.search(r"and only if|\biff\b|equivalent", mark.words)
             yield from islice(_both_ways(shared, ("", first), ("", second)), 1 if one_way else 2)

@@ -67,7 +67,8 @@ def _unexplained(mentions: Sequence[Mention], declared: Declarations) -> list[st
     given = [m for m in read if m.role != "show" and m not in usual]
     defining = [m for m in read if m.head and m.role == "given" and (m.recurs or m.source != CANDIDATE)]
     used = [m for m in read if m.role == "show" or m in defining]
-    said = {whole(name) for m in given for name in (m.subjects if m.head and not _is_chain(m) else m.names)}
+    chains = [m for m in given if m.is_simple and len(re.findall(SIGN, m.plain)) > 1]  # α_k = α ∈ (0, 1) explains α too
+    said = {whole(name) for m in given for name in (m.subjects if m.head and m not in chains else m.names)}
     said |= {name for m in read for name in re.findall(rf"\\forall ?({NAME})", m.plain)}
     said |= {m.head for m in mentions if m.gap}  # that is a gap already
     said |= {use.name for m in read for use in m.uses if use.kind == "sets" and re.search(r"\\Pi|\\argm", m.plain)}
@@ -140,11 +141,6 @@ def _looks_back(definition: Mention, other: Mention) -> bool:
     ahead = re.match(rf"{stem}\{{\(?\w\+1", definition.plain)
     earlier = r"(?:[ktn]|\{\([ktn]\)\}|\{\(?[ktn]-1)" if ahead else r"\{\(?[ktn]-1"
     return bool(re.search(stem + earlier, other.plain.partition(" = ")[2]))
-
-
-def _is_chain(m: Mention) -> bool:
-    """As "α_k = α ∈ (0, 1)" is, which also says what α is."""
-    return m.is_simple and len(re.findall(SIGN, m.plain)) > 1
 
 
 def _is_timed(name: str, formulas: Sequence[Mention]) -> bool:

@@ -173,7 +173,8 @@ class Declarations:
             entries = [entry_of(m.text) for m in said if m.kind == "class"]
             smooth = r"\nabla" in taken or any(m.kind == "differentiable" and m.source != CANDIDATE for m in said)
             smooth |= any(r"\nabla" in e.meaning and not (e.nonsmooth or e == called("convex")) for e in entries)
-            smooth |= bool(parts) and parts <= {m.function for m in self.mentions if m.text in graded}
+            having = {m.function for m in self.mentions if m.text in graded or m.kind == "differentiable"}
+            smooth |= bool(parts) and parts <= having
             convex = (
                 any(map(self.is_kinked, parts)) if parts and function in self.define else any(map(_is_convex, entries))
             )

@@ -49,8 +49,8 @@ class Sentence:
                 yield self.take(match, "method", key)
         for match in re.finditer(r"\bunbiased\b", self.rest):
             yield self.take(match, "unbiased", match[0])
-        spans = telling(self.rest) + [match.span() for match in lexicon.relating.finditer(self.unmasked())]
-        yield from (Phrase(start, end, "unread", self.words[start:end]) for start, end in spans)
+        idle = [match.span() for match in lexicon.relating.finditer(self.unmasked()) if not telling(match[0])]
+        yield from (Phrase(start, end, "unread", self.words[start:end]) for start, end in telling(self.rest) + idle)
 
     def is_free(self, start: int, end: int) -> bool:
         return "¦" not in self.rest[start:end]

@@ -60,7 +60,7 @@ class Prose:
         return Passage(self.at[0], max(ends)) if self.at else Passage(0, 0)
 
     def paraphrased(self, names: Mapping[str, str]) -> "Prose":
-        """By the rules of paraphrases.toml. `names` are what ‹f› and ‹x› stand for."""
+        """By the rules of paraphrases.toml. `names` are what ‹f› and its like stand for."""
         text = self
         for key, pattern, replacement in PARAPHRASES["rules"]:
             for match in reversed(list(compiled(pattern).finditer(text.words))) if key in text.words else ():

@@ -61,8 +61,8 @@ class Reader:
         named = set(lexicon.subject_name.findall(text.words))
         maps = {name for name in named if self.maps.fullmatch(name) and not lexicon.set.fullmatch(name)}
         points = {name for name in named - maps if lexicon.usual_point.fullmatch(name)}
-        found = {"‹x›": points, "‹f›": set() if lexicon.constrained.match(text.words) else maps or {"f"}}
-        return {key: min(names) for key, names in found.items() if len(names) == 1}
+        free = {} if lexicon.constrained.match(text.words) else {"‹f›": maps or {"f"}, "‹s›": {"in the whole space"}}
+        return {key: min(names) for key, names in {"‹x›": points, **free}.items() if len(names) == 1}
 
     def sentence(self, text: Prose, later: list[bool], chains: bool = False) -> list[Mention]:
         """`later` says which of the next sentences start with "Then"."""
