@@ -11,7 +11,7 @@ from numpy.linalg import LinAlgError
 from proofs.budget import seconds_left, within
 from proofs.constants.bracket import Bracket
 from proofs.constants.statements import NARROW, allowed, at, below, fixed
-from proofs.constants.worst_cases import readings, restricted, tabulated
+from proofs.constants.worst_cases import has_tables, readings, restricted, tabulated
 from proofs.kernel.enclosure import enclose, sign
 from proofs.kernel.instance import Counterexample, Instance
 from proofs.kernel.instance.grounding import Grounder
@@ -66,8 +66,11 @@ class _Estimation:
         bracket, estimate = self.bracket, self.estimate
         if self._exactly() or self._is_zero():
             return
-        estimate.refine()
-        if self._exactly() or self._is_zero() or (value := estimate.value) is None:
+        if estimate.solution.rough:
+            estimate.refine()
+            if self._exactly() or self._is_zero():
+                return
+        if (value := estimate.value) is None:
             return
         floor, before = _beside(value, -1), bracket.lower
         simple = self._bound_above(value)
@@ -151,6 +154,8 @@ class _Estimation:
         return not lowered and self._by_a_table(self.estimate, _WIDENINGS[:1])
 
     def _by_a_table(self, estimate: Estimate, widenings: Sequence[int]) -> bool:
+        if not has_tables(estimate, self.claim.hypotheses):
+            return False
         estimate.refine()
         for widening in widenings if (value := estimate.value) is not None else ():
             bound = _beside(value or 0, -widening)

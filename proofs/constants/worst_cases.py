@@ -14,16 +14,18 @@ from proofs.kernel.theorem import KernelError, Theorem
 from proofs.kernel.verdict import Definedness, WorstCase
 from proofs.logic.claim import Claim, Sequent
 from proofs.logic.terms import SortError, Symbol, Term, subterms
-from proofs.search.context import StuckError
+from proofs.search.context import Search, StuckError
 from proofs.search.derived import first
 from proofs.search.estimation import membership, restrictions, tables
 from proofs.search.estimation.cells import by_cells
+from proofs.search.estimation.direct import directly
 from proofs.search.estimation.estimate import Estimate, suits
 from proofs.search.estimation.lines import Line, lines
 from proofs.search.estimation.setting import UnsuitedError
 from proofs.search.estimation.worst import Worst
 from proofs.search.prover import Prover, prove
 from proofs.search.recurrences import evidently_defined
+from proofs.search.strategy import TACTICS
 
 _PATIENCE = 3.0  # seconds for one side condition
 _SHARES = (1 / 4, 1e-3)  # of the violation that a table gives up: floats need the first if it is slight
@@ -83,13 +85,16 @@ def readings(claim: Claim, sequent: Sequent, estimate: Estimate) -> Iterator[Ite
     return map(instances, islice(lines(estimate), 4))
 
 
+def has_tables(estimate: Estimate, hypotheses: tuple[Term, ...]) -> bool:
+    """Not if a function first has to give way to one of a narrower class."""
+    return bool(estimate.hypotheses) or not restrictions.narrower_functions(estimate.program, hypotheses)
+
+
 def tabulated(sequent: Sequent, estimate: Estimate, worst: Worst | None) -> WorstCase | None:
     """A counterexample to the sequent, in any dimension."""
     context = estimate.setting.context
-    if not estimate.hypotheses and restrictions.narrower_functions(estimate.program, sequent.hypotheses):
-        return None
     with suppress(KernelError, SortError):
-        if worst is not None:
+        if worst is not None and has_tables(estimate, sequent.hypotheses):
             table = tables.table(estimate.program, worst, estimate.hypotheses or sequent.hypotheses)
             if world(table).breaks(sequent.conclusion):
                 theorems = membership.theorems(table, world(table), sequent.hypotheses, context, _from_facts)
@@ -123,7 +128,7 @@ def _prover(hypotheses: tuple[Term, ...]) -> Prover:
 
 
 def _from_facts(facts: Sequence[Term], goal: Term) -> Theorem | None:
-    return prove(facts, goal, _PATIENCE)
+    return directly(facts, goal, Search(TACTICS)) or prove(facts, goal, _PATIENCE)
 
 
 def confirmed(sequent: Sequent, candidate: Counterexample | WorstCase) -> Counterexample | WorstCase | None:

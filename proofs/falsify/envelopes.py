@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
+from typing import NamedTuple
 
 from proofs.falsify.piecewise import Piece, select
 from proofs.falsify.tidying import tidy
 from proofs.kernel.run import interpolants
-from proofs.kernel.run.interpolants import Sample, Shape
+from proofs.kernel.run.balls import Real
+from proofs.kernel.run.interpolants import Shape, Vector
 from proofs.kernel.run.maps import Function
 from proofs.kernel.run.world import World
 from proofs.logic.build import TRUE, conjunction, le, sqrt
@@ -17,6 +19,12 @@ from proofs.logic.terms import REAL, Symbol, Term, lift
 Corner = tuple[Fraction, Fraction]
 
 X = Symbol("x", REAL)
+
+
+class Sample(NamedTuple):
+    point: Vector
+    slope: Vector
+    value: Real
 
 
 def length(coordinate: Number, instance: World) -> Term:
@@ -29,10 +37,10 @@ def interval(instance: World, region: Symbol) -> Term:
     return conjunction(le(length(min(ends), instance), X()), le(X(), length(max(ends), instance))) if ends else TRUE
 
 
-def pieces_of(instance: World, function: Function) -> list[Sample]:
+def pieces_of(instance: World, function: Function) -> list[interpolants.Sample]:
     """The pᵢ, sᵢ and ℓᵢ(0) of `interpolants.py`."""
     values, (low, high, planes) = instance.values, function
-    samples = [Sample(values.vector(p), values.coordinates(g), values.value(h)) for p, g, h, _ in planes]
+    samples = [interpolants.Sample(values.points[p], values.points.of(g), values.value(h)) for p, g, h, _ in planes]
     return interpolants.pieces(samples, values.metric, low, 0 if high is None else Fraction(1, high - low))
 
 
@@ -41,11 +49,13 @@ def is_cornered(shape: Shape, function: Function) -> bool:
     return function.high is not None and (bool(function.low) or shape.coercive)
 
 
-def on_the_line(instance: World, shape: Shape, function: Function) -> Term:
+def on_the_line(instance: World, shape: Shape, function: Function, found: Sequence[interpolants.Sample]) -> Term:
     """The value at X."""
     (low, high, _), square = function, Fraction(instance.metric[0])
     floor = instance.number(shape.floor) if shape.floor else None
-    polygon = _polygon(pieces_of(instance, function), floor, square, upright=is_cornered(shape, function))
+    polygon = _polygon(
+        [Sample(p.entries, s.entries, b) for p, s, b in found], floor, square, upright=is_cornered(shape, function)
+    )
     reach = 0 if high is None else Fraction(1, high - low)
     pieces = [
         Piece(lift(p.a + low), lift(p.b), lift(p.c * square), None if p.end is None else length(p.end, instance))

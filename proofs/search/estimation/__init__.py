@@ -10,7 +10,7 @@ coordinate_blocks.py                   the same for a function that is smooth bl
 setting.py                             the definitions that unroll the run
 plans.py, mentions.py, situation.py    the points at which each fact is taken
 rows.py, sharpening.py, blocks.py      the inequalities there; at points that the run lacks; of matrices
-probes.py                              further points, for a class that two points at a time do not describe
+probes.py, descent.py                  further points, for a class that two points at a time do not describe
 program.py, balance.py                 the same in floats
 face.py, symmetries.py                 some of its rows, as a solver wants them
 solving.py, small.py, interior.py      the optimum, on as few rows as will do
@@ -18,8 +18,8 @@ numbers.py, rounding.py                exact solutions near those in floats
 proof.py                               the multipliers as a theorem
 worst.py, distance.py                  the worst case in exact numbers
 tables.py, shapes.py, continuations.py that as a table, with a function for each name and a run that never ends
-matrices.py                            the same for each matrix
-membership.py                          the proof that it meets the hypotheses
+matrices.py, stars.py                  the same for each matrix, and for a map that is only compared with a centre
+membership.py, direct.py               the proof that it meets the hypotheses
 restrictions.py                        a narrower problem, where a worst case may not be a real instance
 lines.py, cells.py                     a worst case on the line, and the same proof for that
 """

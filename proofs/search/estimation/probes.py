@@ -6,6 +6,7 @@ z. So z joins the run, and the bound falls. This is how a gradient-dominated fun
 monotone and Lipschitz, gets more than the inequalities between two points.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
@@ -15,6 +16,8 @@ import numpy as np
 from proofs.budget import check_time
 from proofs.kernel.run.leaves import Form
 from proofs.logic.terms import VECTOR, Symbol
+from proofs.search.estimation.descent import descend
+from proofs.search.estimation.face import Mask
 from proofs.search.estimation.mentions import Owner
 from proofs.search.estimation.program import Program
 from proofs.search.estimation.rows import Row, Rows
@@ -24,7 +27,7 @@ from proofs.search.polynomials.rational import Floats
 
 _PROBE = Symbol("#probe", VECTOR, role="extra")
 _FEW = 4  # points. The threes of more would cost far more than the first program
-_STARTS = 3
+_STARTS = 8
 _GRID = 128  # the denominator of a point's coefficients
 _CLEAR = 1e-6  # a violation, relative to the size of the worst case
 
@@ -38,6 +41,7 @@ class Quadratics(NamedTuple):
     curvatures: Floats
 
 
+@np.errstate(all="ignore")
 def gaps(program: Program, solution: Solution) -> list[tuple[Owner, int]]:
     """Each map with a point, as a leaf, at which the worst case leaves it no value: one for any three that do."""
     live = {leaf for key in solution.face.keys for use in program.rows[key].uses for leaf in use.arguments}
@@ -45,26 +49,29 @@ def gaps(program: Program, solution: Solution) -> list[tuple[Owner, int]]:
     for owner, points in program.source.points.items():
         near = [point for point in points if point in live]
         if 2 <= len(near) <= _FEW and owner[0].role in ("C1", "operator"):
-            probe, rows = _probe_rows(program.source, owner)
-            for chosen in combinations(near, min(len(near), 3)):
-                own = [r for r in rows if all(a in (probe, *chosen) or a > 0 for u in r.uses for a in u.arguments)]
-                point = _gap(program, solution, probe, own)
-                found += [(owner, point)] if point and point not in points else []
+            found += [(owner, point) for point in _gaps(program, solution, owner, near) if point not in points]
     return found
 
 
-def _gap(program: Program, solution: Solution, probe: int, rows: list[Row]) -> int | None:
-    from scipy.optimize import minimize  # few claims come here, and it is slow to load
-
+def _gaps(program: Program, solution: Solution, owner: Owner, near: list[int]) -> Iterator[int]:
     check_time(1e-2)
+    probe, rows = _probe_rows(program.source, owner)
+    rows = [row for row in rows if _is_within(row, {probe, *near})]
     gram, values = solution.gram * np.outer(program.lengths, program.lengths), solution.values * program.heights
-    quadratics = _quadratics(program, gram, values, probe, rows) if rows else None
-    if quadratics is None:
-        return None
-    guesses = (np.cos((np.arange(len(rows)) + 7.0 * n + 1) ** 2) + 1.1 for n in range(_STARTS))
-    found = (minimize(lambda x: _saddle(quadratics, gram, x)[:2], x, method="L-BFGS-B", jac=True) for x in guesses)
-    best = min(found, key=lambda result: result.fun)
-    return _point(program, solution, _saddle(quadratics, gram, best.x)[2]) if best.fun < -_CLEAR else None
+    if not rows or (quadratics := _quadratics(program, gram, values, probe, rows)) is None:
+        return
+    threes = [{probe, *chosen} for chosen in combinations(near, min(len(near), 3))]
+    used = np.array([[_is_within(row, points) for row in rows] for points in threes])
+    guesses = np.cos((np.arange(len(rows)) + 7.0 * np.arange(_STARTS)[:, None] + 1) ** 2) + 1.1
+    saddles = _Saddles(quadratics, gram)
+    roots, lows = descend(saddles, (used[:, None] * guesses).reshape(-1, len(rows)))  # a root of 0 stays 0
+    for own, low in zip(np.split(roots, len(threes)), np.split(lows, len(threes)), strict=True):
+        if low.min() < -_CLEAR:
+            yield _point(program, solution, saddles.points(own)[low.argmin()])
+
+
+def _is_within(row: Row, points: set[int]) -> bool:
+    return all(leaf in points or leaf > 0 for use in row.uses for leaf in use.arguments)
 
 
 def _probe_rows(situation: Situation, owner: Owner) -> tuple[int, list[Row]]:
@@ -92,26 +99,40 @@ def _quadratics(program: Program, gram: Floats, values: Floats, probe: int, rows
     return Quadratics(*((part.T / sizes).T for part in parts))
 
 
-@np.errstate(all="ignore")
-def _saddle(rows: Quadratics, gram: Floats, roots: Floats) -> tuple[float, Floats, Floats]:
-    """For weights in proportion to the squares of these roots: the value there, its gradient, and z."""
-    squares, up, down = roots**2, rows.heights > 0, rows.heights < 0
-    scales, sides = np.full(len(roots), 1 / squares.sum()), [~(up | down)]
-    if up.any():
-        sides = [up, down]
-        for side in sides:
-            scales[side] = 1 / (squares[side] @ abs(rows.heights[side]))
-    weights = squares * scales
-    curvature, tilt = np.tensordot(weights, rows.curvatures, 1), np.tensordot(weights, rows.tilts, 1)
-    if not (curvature[1, 1] < 0 and np.linalg.det(curvature) < 0):  # concave in u, and then convex in z
-        return 1e3, roots, tilt[0]
-    at = -np.linalg.solve(curvature, tilt)
-    each = rows.levels + np.tensordot(rows.tilts, 2 * at @ gram) + np.tensordot(rows.curvatures, at @ gram @ at.T)
-    slopes = each.copy()
-    for side in sides:
-        slopes[side] -= (weights[side] @ each[side]) * (abs(rows.heights[side]) if up.any() else 1)
-    size = np.trace(gram)
-    return float(weights @ each) / size, 2 * roots * scales * slopes / size, at[0]
+class _Saddles:
+    """The value at the saddle point of some combinations of the rows, from the roots of the weights of each."""
+
+    def __init__(self, rows: Quadratics, gram: Floats) -> None:
+        size, up, down = np.trace(gram), rows.heights > 0, rows.heights < 0
+        # The weights on each side add up to 1, so that f(z) cancels.
+        self._sides = np.array([up, down] if up.any() else [np.ones(len(up))], dtype=float)
+        self._sizes = self._sides * (abs(rows.heights) if up.any() else 1.0)
+        self._others = 1 - self._sides.sum(axis=0)
+        self._levels, self._curvatures = rows.levels / size, rows.curvatures.reshape(-1, 4)
+        self._tilts, self._gram = rows.tilts.reshape(len(up), -1), gram / size
+
+    def __call__(self, roots: Floats) -> tuple[Floats, Floats]:
+        """With the gradients. The value is infinite where there is no saddle."""
+        scales, weights, at, is_saddle = self._solved(roots)
+        images = at @ self._gram
+        products = (images @ at.transpose(0, 2, 1)).reshape(-1, 4)
+        each = self._levels + 2 * images.reshape(len(at), -1) @ self._tilts.T + products @ self._curvatures.T
+        slopes = each - (weights * each) @ self._sides.T @ self._sizes
+        return np.where(is_saddle, np.vecdot(weights, each), np.inf), 2 * roots * scales * slopes
+
+    def points(self, roots: Floats) -> Floats:
+        """Each z, in the basis."""
+        return np.asarray(self._solved(roots)[2][:, 0])
+
+    def _solved(self, roots: Floats) -> tuple[Floats, Floats, Floats, Mask]:
+        squares = roots * roots
+        scales = 1 / (squares @ self._sizes.T) @ self._sides + self._others / squares.sum(axis=1, keepdims=True)
+        weights = squares * scales
+        a, b, _, c = (weights @ self._curvatures).T
+        opposite = b * b - a * c  # of the determinant
+        inverses = (np.array([c, -b, -b, a]) / opposite).T.reshape(-1, 2, 2)
+        at = inverses @ (weights @ self._tilts).reshape(len(roots), 2, -1)
+        return scales, weights, at, (c < 0) & (opposite > 0)  # concave in u, and then convex in z
 
 
 def _point(program: Program, solution: Solution, coefficients: Floats) -> int:

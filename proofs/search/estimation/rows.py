@@ -1,8 +1,9 @@
 """The inequalities that hold at the points of a run."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from functools import cached_property
 from itertools import product
+from math import prod
 from typing import Any, NamedTuple
 
 from proofs.budget import check_time
@@ -10,9 +11,10 @@ from proofs.classes import profile
 from proofs.kernel.run.leaves import Form, constant
 from proofs.kernel.theorem import KernelError
 from proofs.search.estimation.situation import Choice, Instance, Situation, Use
-from proofs.search.estimation.theory import extreme_bounds, interpolates
+from proofs.search.estimation.theory import extreme_bounds, interpolates, timeless
 
 _FEW = 30  # rows. Up to here the solver gains nothing from starting on some of them
+_SOME, _SHARE = 80, 1.5  # nor up to so many, if they are at most so many times the first
 
 
 class Row(NamedTuple):
@@ -35,9 +37,12 @@ class Rows:
         self.instances = [instance for instance in situation.instances if not self._is_implied(instance)]
         self._choices = [situation.choices(instance) for instance in self.instances]
 
-    @property
+    @cached_property
     def few(self) -> bool:
-        return sum(len(list(product(*choices))) for choices in self._choices if len(choices) > 1) <= _FEW
+        """Whether there are few in all, or few more than the `first`."""
+        pairs = [pair for pair in zip(self.instances, self._choices, strict=True) if len(pair[1]) > 1]
+        every = sum(prod(map(len, choices)) for _, choices in pairs)
+        return every <= _FEW or (every <= _SOME and every <= _SHARE * sum(len([*self._near(*p)]) for p in pairs))
 
     def first(self) -> list[Row]:
         """Most proofs need only pairs of consecutive points, and pairs with a minimiser."""
@@ -50,7 +55,7 @@ class Rows:
         """A convex cost is least wherever its first-order conditions hold."""
         if instance.fact not in self._situation.minima:
             return False
-        run, hypotheses = self._run, [t.conclusion for t in self._situation.setting.context.facts]
+        run, hypotheses = self._run, timeless(t.conclusion for t in self._situation.setting.context.facts)
         if instance.plan.maps:  # a prox, whose function is convex
             return True
         form, _ = run.pattern(instance.fact.clause, tuple(instance.given.values()))
@@ -90,7 +95,8 @@ class Rows:
                 yield choice
 
     def of(self, use: Use) -> list[Row]:
-        with suppress(KernelError):  # it is not linear in inner products
+        try:
             form = self._run.row(use.fact.clause, use.arguments)
-            return [] if constant(form) is not None else [Row(form, (use,), use.fact.clause.body.op != "eq")]
-        return []
+        except KernelError:  # it is not linear in inner products
+            return []
+        return [] if constant(form) is not None else [Row(form, (use,), use.fact.clause.body.op != "eq")]

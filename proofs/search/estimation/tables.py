@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from proofs.classes.property import is_function
-from proofs.kernel.run.balls import Ball, applied, cleared, rational
+from proofs.kernel.run.balls import Ball, applied, rational
 from proofs.kernel.run.continuation import Continuation, minimum
-from proofs.kernel.run.interpolants import Shape, less, product
-from proofs.kernel.run.leaves import ATOMS, Form, difference, inner, total
-from proofs.kernel.run.points import Coordinates, Point
+from proofs.kernel.run.interpolants import Shape
+from proofs.kernel.run.leaves import ATOMS, Form, Leaf, difference, inner, total
+from proofs.kernel.run.points import Coordinates, Point, less, product
 from proofs.kernel.run.table import Table
 from proofs.logic.build import ZERO, gradient
 from proofs.logic.companions import family_gradient
 from proofs.logic.terms import BOOL, Symbol, Term
-from proofs.search.estimation import shapes
+from proofs.search.estimation import shapes, stars
 from proofs.search.estimation.continuations import continuation
 from proofs.search.estimation.matrices import matrices
 from proofs.search.estimation.program import Program
+from proofs.search.estimation.theory import timeless
 from proofs.search.estimation.worst import Worst
 
 Entries = dict[Term, tuple[Fraction, ...]]
@@ -25,16 +26,13 @@ Entries = dict[Term, tuple[Fraction, ...]]
 class _Numbers:
     """Of every leaf that the run mentions. An atom that no row has is 0."""
 
-    def __init__(self, program: Program, worst: Worst) -> None:
+    def __init__(self, program: Program, worst: Worst, hypotheses: tuple[Term, ...]) -> None:
+        self.stars = stars.of(program.source, hypotheses)
         self.program, self.run, self.metric = program, program.run, tuple(worst.metric)
         self.situation, self.term = program.source, program.source.setting.term
         mentions = self.situation.mentions
-        mentions.reach(
-            self.run.leaf(t)
-            for (f, index), points in list(mentions.points.items())
-            for p in points
-            for t in self._at(f, index, p)
-        )
+        pairs = [(owner, point) for owner, points in mentions.points.items() for point in points]
+        mentions.reach([self.run.intern(*atom) for (f, index), p in pairs for atom in self._at(f, (*index, p))])
         free = [
             leaf
             for leaf in mentions.leaves
@@ -45,19 +43,21 @@ class _Numbers:
         for slot, value in worst.values.items():
             if slot and self.run.leaves[slot[0]].op in ATOMS:  # R² gives R
                 self.reals[slot[0]] = value if len(slot) == 1 else _fraction(applied("sqrt", value))
-        given = {atom: Point(*cleared(vector)) for atom, vector in self.vectors.items()}
-        self._points = Coordinates(self.run, len(self.metric), given, program.solved)
+        given = {atom: Point.of(vector) for atom, vector in self.vectors.items()}
+        self.points = Coordinates(self.run, len(self.metric), given, program.solved)
 
-    def _at(self, f: Symbol, index: tuple[int, ...], point: int) -> Iterator[Term]:
+    def _at(self, f: Symbol, arguments: tuple[int, ...]) -> Iterator[tuple[Leaf, bool]]:
         """A function has a value at each of its points, and a gradient too if it is smooth."""
-        arguments = list(map(self.term, (*index, point)))
-        if is_function(f):
-            yield f(*arguments)
+        if is_function(f) and f not in self.stars:
+            yield Leaf("symbol", f, arguments), False
         if f.role in ("C1", "family"):
-            yield gradient(f, *arguments) if f.role == "C1" else family_gradient(f)(*arguments)
+            yield (
+                Leaf("gradient", f, arguments) if f.role == "C1" else Leaf("symbol", family_gradient(f), arguments),
+                True,
+            )
 
     def vector(self, form: Form) -> tuple[Fraction, ...]:
-        numerators, common = self._points.of(form)
+        numerators, common = self.points.of(form)
         return tuple([Fraction(_fraction(x), common) for x in numerators])
 
     def has(self, term: Term) -> bool:
@@ -67,8 +67,8 @@ class _Numbers:
 
 
 def table(program: Program, worst: Worst, hypotheses: tuple[Term, ...]) -> Table:
-    numbers, situation, run = _Numbers(program, worst), program.source, program.run
-    term, combined = situation.setting.term, shapes.combinations(hypotheses)
+    numbers, situation, run = _Numbers(program, worst, hypotheses), program.source, program.run
+    term, combined = situation.setting.term, shapes.combinations(classes := timeless(hypotheses))
 
     def is_listed(leaf: int) -> bool:
         op, data, _ = run.leaves[leaf]
@@ -93,7 +93,7 @@ def table(program: Program, worst: Worst, hypotheses: tuple[Term, ...]) -> Table
         definitions=(*definitions, *((formula, 0) for formula in combined.definitions)),
         metric=numbers.metric,
         values=tuple(values.items()),
-        shapes=tuple(_shapes(numbers, hypotheses, combined, any(map(_is_unbounded, beyond)))),
+        shapes=tuple(_shapes(numbers, classes, combined, any(map(_is_unbounded, beyond)))),
         solved=tuple(solved),
         supports=tuple(_supports(numbers)),
         matrices=tuple(matrices(numbers.situation, numbers.vector, worst)),
@@ -116,7 +116,9 @@ def _shapes(
     situation = numbers.situation
     sets = [s for h in hypotheses for s in sorted(h.free, key=repr) if s.sort is BOOL and s.domain]
     for owner in dict.fromkeys([*(f for f, _ in situation.points), *sets]):
-        if owner.role in ("operator", "graph"):
+        if star := numbers.stars.get(owner):
+            yield stars.shape(star, owner, numbers.run)
+        elif owner.role in ("operator", "graph"):
             yield from _operator_shapes(numbers, hypotheses, owner)
         elif owner.sort is BOOL:
             yield Shape(owner)
@@ -136,10 +138,10 @@ def _operator_shapes(numbers: _Numbers, hypotheses: tuple[Term, ...], operator: 
         return own
     points = numbers.situation.points.get((operator, ()), ())
     pairs = numbers.situation.members.get(operator) or [(p, run.leaf(operator(numbers.term(p)))) for p in points]
-    (x, u), *others = [[numbers.vector({(leaf,): 1}) for leaf in pair] for pair in pairs]
-    changes = [(less(y, 1, x), less(v, 1, u)) for y, v in others if y != x]
+    (x, u), *others = [[Point.of(numbers.vector({(leaf,): 1})) for leaf in pair] for pair in pairs]
+    changes, metric = [(less(y, 1, x), less(v, 1, u)) for y, v in others if y != x], Point.of(numbers.metric)
     ratios = {
-        tuple(product(rise, w, numbers.metric) / product(step, step, numbers.metric) for w in (step, rise))
+        tuple(Fraction(product(rise, w, metric), product(step, step, metric)) for w in (step, rise))
         for step, rise in changes
     }
     return own if own and len(ratios) == 1 else [inside]

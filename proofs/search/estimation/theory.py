@@ -1,6 +1,6 @@
 """What is known of the functions, sets and matrices of a claim, as inequalities to be taken at the points of a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -51,11 +51,26 @@ def known(context: Context) -> Theory:
     return theory
 
 
+def timeless(formulas: Iterable[Term]) -> tuple[Term, ...]:
+    """Without those that only describe steps. Claims about one class then share what is read from the rest."""
+    return tuple([formula for formula in formulas if not _has_iterates(formula) or _is_about_points(formula)])
+
+
+@cache
+def _is_about_points(formula: Term) -> bool:
+    return any({v.sort for v in clause.variables} == {VECTOR} for clause in clauses(formula))
+
+
+@cache
+def _has_iterates(formula: Term) -> bool:
+    return any(s.domain == (INT,) and s.sort is VECTOR for s in formula.free)
+
+
 @cache
 def _is_general(formula: Term) -> bool:
     """Whether it is about all vectors, and about no particular step."""
-    timeless = not formula.random and not any(s.domain == (INT,) and s.sort is VECTOR for s in formula.free)
-    return timeless and any(v.sort is VECTOR for c in clauses(formula) for v in c.variables)
+    plain = not formula.random and not _has_iterates(formula)
+    return plain and any(v.sort is VECTOR for c in clauses(formula) for v in c.variables)
 
 
 @cache
@@ -125,7 +140,8 @@ def _interpolation(context: Context, f: Symbol, touching: Sequence[Tangent]) -> 
     """For each member of a family: the best parabola below it at x meets the one above it at y, at their closest."""
     below = [t for t in touching if t.weight > 0]
     upper = next((t for t in touching if t.weight < 0), None)
-    convex = [t for t in below if context.side_condition(le(0, t.curvature))]
+    signs = context.knowing(lambda fact: not heavy(fact))
+    convex = [t for t in below if signs.side_condition(le(0, t.curvature))]
     lower = next((t for t in convex if normal(t.curvature)), next(iter(convex or below), None))
     if lower and upper:
         i, x, y, m, width = _I(), _X(), _Y(), lower.curvature, upper.curvature - lower.curvature
@@ -134,7 +150,7 @@ def _interpolation(context: Context, f: Symbol, touching: Sequence[Tangent]) -> 
         z, room = y - rest / width, rules.assume(lt(0, width))
         rows = [(lift(2 / abs(t.weight)), (room, t.at([i], at, z))) for t, at in ((lower, x), (upper, y))]
         theorem = combine(le(inner(rest, rest), 2 * width * gap), tuple(rows), ())
-        theorem = closed(context.supposing(room.conclusion).settle(theorem), [_X, _Y])
+        theorem = closed(signs.supposing(room.conclusion).settle(theorem), [_X, _Y])
         yield closed(theorem, [_I], [room.conclusion])
 
 
