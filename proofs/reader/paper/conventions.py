@@ -40,8 +40,8 @@ def conventional(mentions: Sequence[Mention], body: Passage) -> list[Mention]:
     if objective:
         found += _least_value(found, usual, objective)
         found += _minimiser(found, usual, objective)
-        found += _unnamed_constants(found, usual, objective)
     found += _customs(found, usual)
+    found += _unnamed_constants(found, usual, objective) if objective else ()
     if any(r"\mathbb{E}" in m.plain for m in found) and all(m.kind != "unbiased" for m in found):
         found.append(replace(usual, kind="unbiased", remarks=("a stochastic gradient usually is unbiased",)))
     found += [*_within_sets(found, usual), *_everywhere(found)]
@@ -255,7 +255,7 @@ def _unnamed_constants(mentions: list[Mention], usual: Mention, objective: str) 
 
 def _within_sets(mentions: list[Mention], usual: Mention) -> Iterator[Mention]:
     """A function is applied only to points of its domain, and a method that projects starts within its set."""
-    placed = {whole(name) for m in mentions if r" \in " in m.plain for name in m.subjects}
+    placed = {whole(name) for m in mentions if r" \in " in m.plain and not m.recurs for name in m.subjects}
     for domain in (m for m in mentions if m.kind == "functions" and m.region and m.source == STATED):
         calls = (re.findall(rf"{re.escape(domain.plain)}\(({NAME})\)", m.plain) for m in mentions if m.role == "show")
         points = [*chain(*calls), *(m.plain for m in mentions if m.names_point and m.role == "show")]
