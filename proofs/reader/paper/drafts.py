@@ -122,10 +122,7 @@ class _Drafter:
             if terms and self.declared.kinds.get(index) != "integers":
                 return replace(m, gap=f"{terms[0]} varies with {index}, and only an integer can be an index.")
         error = self.declared.accept(m.rewritten(each(m.plain)).text, attempts=8 if m.role == "step" else 40)
-        role = (
-            "show" if r" \in \mathbb{C}" in m.plain and m.role == "given" else m.role
-        )  # a proof for reals is too weak
-        return replace(m, gap=reason(error), role=role) if error else m
+        return replace(m, gap=reason(error)) if error else m
 
     def entries(self) -> list[Mention]:
         quantifiers = self.quantifiers

@@ -95,6 +95,9 @@ def _passage(paper: Paper, draft: Draft, passage: Sequence[Mention]) -> Iterator
 
 def _gap(paper: Paper, m: Mention) -> Iterator[str]:
     part = "hypothesis" if m.role != "show" else "conclusion" if m.displayed and m.kind == "formula" else "either"
+    part = (
+        "either" if r"\mathbb{C}" in m.text else part
+    )  # complex symbols are drafted as reals, which proves too little
     yield from ("[[claim.gaps]]", *_place(paper.places[m.at]), f"part = '{part}'")
     yield from [_quote(m.text)] if m.text else ()
     yield f"note = {_string(m.gap)}"
