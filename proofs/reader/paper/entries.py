@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from proofs.reader.claims import Layer, build_claim
@@ -31,14 +32,12 @@ class Draft:
     def passages(self, *sources: str) -> list[list[Mention]]:
         """The hypotheses from outside the statement, by their passage. A candidate may be one that is not read."""
         found: dict[object, list[Mention]] = {}
-        for m in (
-            m
-            for m in self.entries
-            if m.source in sources and (not m.gap or (m.source == CANDIDATE and m.quote and not m.distant))
-        ):
+        read = [m for m in self.entries if not m.gap or (m.source == CANDIDATE and m.quote and not m.distant)]
+        for m in (m for m in read if m.source in sources):
             found.setdefault((m.source, m.defines, m.quote or m.remarks[:1], bool(m.gap)), []).append(m)
         return list(found.values())
 
+    @cached_property
     def own_table(self) -> dict[str, Any]:
         steps, show = ([m.text for m in self.having(role)] for role in ("step", "show"))
         table = self._table(self.having("given"), [*show, *steps])
@@ -46,7 +45,7 @@ class Draft:
 
     def passage_table(self, passage: Sequence[Mention]) -> dict[str, Any]:
         """It declares only what the claim does not."""
-        own, table = self.own_table(), self._table([m for m in passage if not m.gap], [])
+        own, table = self.own_table, self._table([m for m in passage if not m.gap], [])
         for key, value in table.items():
             if key in MAPS:
                 table[key] = {name: listed for name, listed in value.items() if listed or name not in own.get(key, ())}
@@ -81,7 +80,8 @@ def loadable(draft: Draft) -> Draft:
         key = error.places[-1].rpartition(": ")[2].partition(" ")[0] if error.places else ""
         role = {"steps": "step", "show": "show"}.get(key, "given")
         holding = [m for m in read if m.role == role and _holds(m, error)]
-        suspects = ([m for m in read if m.role == role] for role in ("step", "show", "given"))
+        offered = [m for m in read if m.source == CANDIDATE and role == "given"]  # they must not cost the statement
+        suspects = (offered, *([m for m in read if m.role == role] for role in ("step", "show", "given")))
         culprits = [max(holding, key=lambda m: len(m.text))] if holding else next(filter(None, suspects), [])
         if not culprits:
             break
@@ -95,7 +95,7 @@ def _holds(m: Mention, error: ReadError) -> bool:
 
 def _refusal(draft: Draft) -> ReadError | None:
     """With the likeliest candidates, and with each rival in place of the one that it rivals."""
-    own = Layer({"id": "draft", "draft": True, **draft.own_table()}, NO_MACROS)
+    own = Layer({"id": "draft", "draft": True, **draft.own_table}, NO_MACROS)
     passages = draft.passages(ASSUMED, PROOF) + draft.passages(CANDIDATE)
     for rival in (None, *(passage[0] for passage in passages if passage[0].rival)):
         name = rival.defines if rival else None

@@ -4,12 +4,14 @@
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from proofs.reader.paper.displays import GROUP, UNSIZED
+from proofs.reader.paper.lexicon import PARAPHRASES, compiled
+from proofs.reader.paper.plain import printed
 from proofs.reader.paper.readings import likeliest
 from proofs.reader.tex.source import Paper
 from proofs.reader.tex.statements import Maths, Passage, maths
@@ -23,10 +25,9 @@ _MARKUP = re.compile(
     rf"|(?P<ref>\\hyperref\[[^]]*\]{GROUP}|\\\w*ref(?:range\*?{GROUP})?\*?\s*{GROUP})"
     rf"|(?P<space>\\(?:label|\w*cite\w*|[hv]space|begin|end|caption|index|[hv]?phantom|includegraphics|color|textcolor|sout|(?i:comment)|tc[pc])\*?(?:\[[^]]*\])*{GROUP}"
     r"|\\[\\ ,;!@]|~)"
-    r"|\\(?:ac[slfp]?|gls|emph|text\w\w|underline|smash|bf|it|em|rm|noindent|mbox|maketitle|centering|nobreakdash|par|\w*skip)\b|\\[-/]|[{}⟦⟧⟪⟫•]"
+    r"|\\(?:ac[slfp]?|gls|emph|text\w\w|underline|smash|bf|it|em|rm|noindent|mbox|maketitle|centering|nobreakdash|par|\w*skip)\b|\\[-/'\x22`^]|[{}⟦⟧⟪⟫•]"
 )
 _MARKS = {"open": " ⟪ ", "close": " ⟫ ", "item": " • ", "ref": "§", "space": " "}
-_ARROW = re.compile(r"\s*\\(?:(?P<both>iff|(?:Longl|L)eftrightarrow)|implies|(?:Longr|R)ightarrow)(?![a-z])")
 _HYPHENS = str.maketrans("\u2010\u2011\u2013", "---")
 _NUMBERINGS = (("i", "ii", "iii", "iv", "v", "vi"), tuple("abcdef"), tuple("123456"))
 _NEXT_CASE = re.compile(r"(?i)\bthen\b[^.⟪]*?(?=(?:,? (?:and|but|while|whereas)|;) (?:if|when)\b)")
@@ -57,6 +58,28 @@ class Prose:
     def passage(self) -> Passage:
         ends = (self.formulas[at].whole.end if at in self.formulas else at + 1 for at in self.at[-2:])
         return Passage(self.at[0], max(ends)) if self.at else Passage(0, 0)
+
+    def paraphrased(self, names: Mapping[str, str]) -> "Prose":
+        """By the rules of paraphrases.toml. `names` are what ‹f› and its like stand for."""
+        text = self
+        for key, pattern, replacement in PARAPHRASES["rules"]:
+            for match in reversed(list(compiled(pattern).finditer(text.words))) if key in text.words else ():
+                words = re.sub("‹.›", lambda name: names.get(name[0], name[0]), match.expand(replacement))
+                if "‹" not in words and "⟦⟧" not in match[0]:
+                    text = text.replaced(*match.span(), words.replace("⟦⟧", ""))
+        return text
+
+    def replaced(self, start: int, end: int, words: str) -> "Prose":
+        """The new words take the places of the old, with their formulas in order."""
+        first, last = self[start:end].passage
+        places = tuple(min(first + words.count("⟦", 0, n + 1), last - 1) for n in range(len(words)))
+        kept = {at: piece for at, piece in self.formulas.items() if not first <= at < last}
+        return Prose(self.words[:start] + words + self.words[end:], self.at[:start] + places + self.at[end:], kept)
+
+    def formula(self, start: int) -> Maths:
+        """The one that opens here: as the paper prints it, or as a paraphrase does."""
+        at, inside = self.at[start], self.words[start + 1 : self.words.index("⟧", start)]
+        return self.formulas.get(at) or Maths(printed(inside), at, Passage(at, at + 1), False)
 
     def sentences(self) -> Iterator["Prose"]:
         """A list belongs to the sentence that introduces it."""
@@ -119,21 +142,11 @@ def prose(paper: Paper, passage: Passage) -> Prose:
             add(blanked[last : mark.start()], (offset + last).__add__)
         written = _MARKS.get(mark.lastgroup or "", "")
         if here in found:
-            written, found[here] = _without_arrow(found[here])
-            written += _written(found[here]) if found[here].text.strip() else ""
+            written = _written(found[here]) if found[here].text.strip() else ""
         if written:
             add(written, lambda _, here=here: here)  # type: ignore[misc]
         last = mark.end()
     return Prose("".join(parts), tuple(places), found)
-
-
-def _without_arrow(piece: Maths) -> tuple[str, Maths]:
-    """An arrow that opens an inline formula joins it to the words before, and so is a word."""
-    arrow = None if piece.displayed else _ARROW.match(piece.text)
-    if not arrow:
-        return "", piece
-    words = " if and only if " if arrow["both"] else " only if "
-    return words, piece._replace(text=piece.text[arrow.end() :], start=piece.start + arrow.end())
 
 
 def _written(piece: Maths) -> str:

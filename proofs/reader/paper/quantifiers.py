@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from proofs.logic.normal import simplify
 from proofs.logic.substitution import substitute
-from proofs.logic.terms import INT, RANGED, REAL, Symbol, Term, lift, subterms
+from proofs.logic.terms import INT, RANGED, Symbol, Term, lift, subterms
 from proofs.reader.paper.inference import Declarations
 from proofs.reader.paper.mentions import CANDIDATE, RANGES, STATED, Mention, is_bare
 from proofs.reader.paper.plain import SIGN
@@ -77,9 +77,8 @@ class Quantifiers:
         return [k for k in _RUNNING if k in placed and k in free and k != self.declared.dimension]
 
     def is_coordinate(self, name: str, m: Mention) -> bool:
-        return bool(
-            self.declared.dimension and re.search(rf"(?:\\nabla ?|\]|(?<![a-z])e\}}?)_{re.escape(name)}", m.plain)
-        )
+        subscript = rf"(?:\\nabla ?|\]|(?<![a-z])e\}}?)_{re.escape(name)}"
+        return bool(self.declared.dimension and re.search(subscript, m.plain))
 
     def is_running(self, range_: Mention) -> bool:
         names = variables(range_)
@@ -91,13 +90,14 @@ class Quantifiers:
 
     def hypothesis(self, m: Mention) -> Mention:
         """A range binds it, unless the range opens a sentence that goes on to conclude, or it defines a point."""
-        concludes = any(other.role == "show" and other.sentence == m.sentence for other in self.mentions)
+        shown = [other for other in self.mentions if other.role == "show" and other.sentence == m.sentence]
         own = [r for r in self.ranges if r.sentence == m.sentence and (not r.concluding or m.concluding)]
         bound = {k: self.nearest(m, k, own) for k in self.indices(m.text)}
-        if self.is_of_one_step(m):
+        if self.is_of_one_step(m, shown):
             bound = {k: range_ for k, range_ in bound.items() if range_}
         if not m.head:
-            local = [r for r in own if not (concludes and (not r.cue or r.concluding)) and not self.is_running(r)]
+            local = [r for r in own if not (shown and (not r.cue or r.concluding)) and not self.is_running(r)]
+            local += [r for r in own if r.cue == "if" and all(r.names.isdisjoint(other.names) for other in shown)]
             free = set(self.free(m.text))
             free |= {x for r in local if not free.isdisjoint(variables(r)) for x in r.names if r"\partial" in r.plain}
             for name in sorted(free):  # with the x of "for all g ∈ ∂f(x)"
@@ -122,23 +122,21 @@ class Quantifiers:
             if term and term.op == "eq" and re.match(r"\S*[_^][ktn] = ", m.plain):
                 self.first |= {t.symbol: 1 for t in _sequence_terms(term.args[0])}
 
-    def is_of_one_step(self, m: Mention) -> bool:
+    def is_of_one_step(self, m: Mention, shown: Sequence[Mention]) -> bool:
         """As in "y = x_k - g_k", and in "if ‖g_k‖ ≥ 1, then f(x_{k+1}) < f(x_k)"."""
         if m.head:
             return not whole(m.head).endswith("k") and "(" not in m.plain.partition(" ")[0]
-        shown = [other for other in self.mentions if other.role == "show" and other.sentence == m.sentence]
         local = shown and not any(re.search(r"\\(?:sum|min|lim|to)|[_^]\{?\(?[01TNK]", other.plain) for other in shown)
         return bool(local) and m.cue == "if" and not m.is_simple and r"\mathbb{E}" not in m.plain
 
     def divisors(self, text: str) -> set[str]:
-        """The reals that are factors of a denominator."""
+        """The numbers that are factors of a denominator."""
         term = self.declared.term(text)
         factors = [t.body for t in subterms(term) if t.op == "inverse"] if term else []
         for factor in factors:
             factors += factor.args if factor.op in ("mul", "sqrt") else factor.args[:1] * (factor.op == "power")
-        return {t.symbol.name for t in factors if t.op == "symbol" and not t.args and t.sort is REAL} & self.free(
-            text
-        ).keys()
+        names = {t.symbol.name for t in factors if t.op == "symbol" and not t.args}
+        return names & self.free(text).keys()
 
     def is_any_point(self, name: str, m: Mention) -> bool:
         """As x is in "assume that ‖∇f(x)‖ ≤ G", if the statement has no other x, or if that is said outside it."""
@@ -174,7 +172,8 @@ class Quantifiers:
         plain = [header for header in headers if header in bound]
         ranged = [header for header in headers if header not in plain]
         ranged.sort(key=lambda header: sum(use.name in bound for use in uses(header)))  # j stands before i ≠ j
-        ordered = [*ranged, *filter(None, [", ".join(plain)])]
+        outer = [name for name in plain if any(use.name == name for header in ranged for use in uses(header))]
+        ordered = filter(None, [*outer, *ranged, ", ".join(name for name in plain if name not in outer)])
         return self.prefixed(m, [rf"\forall {header}" for header in ordered], remarks)
 
     def prefixed(self, m: Mention, headers: Sequence[str], remarks: Sequence[str] = ()) -> Mention:

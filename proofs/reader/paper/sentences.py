@@ -16,9 +16,8 @@ from proofs.reader.paper.uses import FUNCTIONS, named
 from proofs.reader.tex.source import Paper
 from proofs.reader.tex.statements import Passage
 
-_LOOSE = re.compile(
-    r"\\(?:to|x?rightarrow|approx|lesssim)(?![a-z])|[Oo]\}?\s*(?:\\left|\\[bB]ig+l?)?\("
-)  # ends a chain
+# What ends a chain.
+_LOOSE = re.compile(r"\\(?:to|x?rightarrow|approx|lesssim)(?![a-z])|[Oo]\}?\s*(?:\\left|\\[bB]ig+l?)?\(")
 _LIMIT = re.compile(r" \\to |(?<![a-zA-Z])[Oo]\}?\(")
 _TENDING = re.compile(r"(?:\\\||\\lVert |\|)?(\\?[a-zA-Z]+)(?:\\\||\\rVert|\|)? \\to [^ ]+")  # no term of a sequence
 _RANGE = re.compile(rf"(?:(?:-?\d+|{NAME}) (?:<|\\le) )?{NAMES}(?: (?:[<>]|\\[lg]e|\\in|\\ne) .*)?")
@@ -41,19 +40,29 @@ class Reader:
             r"|prox\}?_\{?[^{}]*?([ghrR])\b"
         )
         letters = {*FUNCTIONS, *"gABGT", *("".join(found) for found in re.findall(signs, paper.text))} - {*"Lxyzt"}
-        self.maps = re.compile(rf"(?!g[_^][kt])(?:\\[a-z]+\{{)?(?:{'|'.join(map(re.escape, letters))})[^*]*")
+        values = r"g[_^][kt]|.*(?:\*|inf|opt|low)"  # as g_k and f* are, which are no maps
+        self.maps = re.compile(rf"(?!{values})(?:\\[a-z]+\{{)?(?:{'|'.join(map(re.escape, letters))}).*")
 
     def passage(self, passage: Passage) -> list[Mention]:
         return self.read(prose(self.paper, passage))
 
     def read(self, text: Prose, chains: bool = False) -> list[Mention]:
         """With `chains`, each link of a chain is a mention."""
-        sentences = list(text.sentences())
+        names = self.only_names(text)
+        sentences = [part for sentence in text.sentences() for part in sentence.paraphrased(names).sentences()]
         found: list[Mention] = []
         for n, sentence in enumerate(sentences):
             later = [s.masked.lstrip().startswith("Then") for s in sentences[n + 1 : n + 5]]
             found += self.sentence(sentence, later, chains)
         return found
+
+    def only_names(self, text: Prose) -> dict[str, str]:
+        """The function and the point that words without a symbol can only be about. A set would change their sense."""
+        named = set(lexicon.subject_name.findall(text.words))
+        maps = {name for name in named if self.maps.fullmatch(name) and not lexicon.set.fullmatch(name)}
+        points = {name for name in named - maps if lexicon.usual_point.fullmatch(name)}
+        free = {} if lexicon.constrained.match(text.words) else {"‹f›": maps or {"f"}, "‹s›": {"in the whole space"}}
+        return {key: min(names) for key, names in {"‹x›": points, **free}.items() if len(names) == 1}
 
     def sentence(self, text: Prose, later: list[bool], chains: bool = False) -> list[Mention]:
         """`later` says which of the next sentences start with "Then"."""
@@ -67,7 +76,7 @@ class Reader:
             if isinstance(event, Phrase):
                 m = voice.phrase(event)
                 spelled = event.kind == "class" and r"\argm" in "".join(event.arguments)  # its formula says it better
-                found += [m] * (event.kind != "notation" and not spelled)
+                found += [] if spelled else [m]
                 leading = lexicon.leading_up if m.role == "show" else lexicon.spelled_out
                 explained += [m] * bool(event.kind == "unread" and leading.match(text.masked, event.end))
                 if event.kind == "class" and m.role != "given" and lexicon.that_is.match(text.masked, event.end):
@@ -77,7 +86,7 @@ class Reader:
             elif at < silent and event.lastgroup not in ("open", "close"):
                 continue
             elif event.lastgroup == "formula":
-                found += self.formulas(voice.formula(at), text.masked[:at], found, text, chains)
+                found += self.formulas(voice.formula(at), at, found, text, chains)
                 if found and found[-1].role == "exists":
                     voice.state = replace(voice.state, unbound=False)
             elif not any(p.start < at < p.end for p in said if p.kind in ("class", "term")):
@@ -88,23 +97,17 @@ class Reader:
         found = _with_conditions(found)
         return _with_limits(found) if any(r" \to " in m.plain for m in found) else found
 
-    def formulas(
-        self, here: Mention, before: str, found: list[Mention], text: Prose, chains: bool
-    ) -> Iterator[Mention]:
-        piece = text.formulas[here.at]
-        adjective = text.masked.startswith("-", text.masked.index("⟧", len(before)) + 1)  # as in "for any L-smooth f"
+    def formulas(self, here: Mention, start: int, found: list[Mention], text: Prose, chains: bool) -> Iterator[Mention]:
+        piece, before = text.formula(start), text.masked[:start]
+        adjective = text.masked.startswith("-", text.masked.index("⟧", start) + 1)  # as in "for any L-smooth f"
         quantifier = None if piece.displayed or adjective else lexicon.quantifier.search(before[-60:])
         role = ("exists" if quantifier["exists"] else "forall") if quantifier else ""
         role = "exists" if here.concluding and not piece.displayed and lexicon.possessed.search(before[-40:]) else role
-        role = "exists" if lexicon.found_index.search(text.words, max(len(before) - 30, 0), len(before) + 3) else role
-        ending = before.endswith("⟧, ") and not (here.role or re.search("[a-z⟦]", text.masked[len(before) + 1 :]))
+        role = "exists" if lexicon.found_index.search(text.words, max(start - 30, 0), start + 3) else role
+        ending = before.endswith("⟧, ") and not (here.role or re.search("[a-z⟦]", text.masked[start + 1 :]))
         ending = ending and not any(m.asserts for m in found)  # as in "For x > 0, A."
-        if (
-            found
-            and found[-1].role in RANGES
-            and lexicon.and_also.search(before[-30:])
-            and not (piece.displayed or ending)
-        ):
+        listed = lexicon.and_also.search(before[-30:]) and not (piece.displayed or ending)
+        if listed and found and found[-1].role in RANGES:
             role = found[-1].role
         for line in displays.formulas(piece.text):
             split = chains or _LOOSE.search(line.text)
@@ -171,7 +174,7 @@ def _with_conditions(sentence: list[Mention]) -> list[Mention]:
     for r, condition in pairwise(sentence):
         if r.role != "forall" or r.concluding or (condition.kind, condition.cue) != ("formula", "where"):
             continue
-        points = {use.name for use in r.uses if use.kind == "vectors"} & condition.names
+        points = r.names_of("vectors") & condition.names
         about = [m for m in found if m.kind == "formula" and m.asserts and m is not condition and points & m.names]
         about = [m for m in about if m.at < r.at][-1:] or [m for m in about if r.cue][:1]
         for m in (m for m in about if m.role == "given" and not (condition.head or m.head) and condition in found):
@@ -213,16 +216,15 @@ class _Voice:
 
     def hear(self, cue: str, at: int, after_exists: bool) -> None:
         state = self.state
-        existing = (after_exists or state.unbound) and (
-            state.role == "show" or (not self.opener and self.concludes(at))
-        )
+        concluded = state.role == "show" or (not self.opener and self.concludes(at))
+        existing = (after_exists or state.unbound) and concluded
         existing = existing or bool(lexicon.producing.search(self.text.words, max(at - 60, 0), at))
         if cue == "open":
             self.outer.append(state)
         elif cue == "close":
             self.state = self.outer.pop() if self.outer else state
         elif cue == "there":
-            follows = self.opener == "if" and self.text.masked.endswith(", ", 0, at) and self.concludes(at)
+            follows = self.opener != "let" and self.text.masked.endswith(", ", 0, at) and self.concludes(at)
             self.state = replace(state, role="show", cue="then", concluding=True) if follows else state
             self.state = replace(self.state, unbound=True)
         elif cue == "iff":
@@ -240,9 +242,8 @@ class _Voice:
     def concludes(self, at: int) -> bool:
         """Whether "we have" or "satisfies" starts the conclusion, as it does not before a "then"."""
         words = self.text.masked
-        if re.search(rf"(?i)\b(?:{lexicon.then.pattern})\b", words[at:]) or any(
-            self.later[: None if self.opener == "let" else 1]
-        ):
+        later = self.later if self.opener == "let" else self.later[:1]
+        if any(later) or re.search(rf"(?i)\b(?:{lexicon.then.pattern})\b", words[at:]):
             return False
         _, comma, clause = re.sub(r"⟦⟧(?!,)", "⟦⟧,", words[:at]).rpartition(",")
         if self.opener == "if" and re.search(r"⟧ we $", words[:at]):

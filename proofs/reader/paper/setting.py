@@ -7,7 +7,7 @@ other passage that bears on its symbols is a candidate: an assumption nearby, or
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from proofs.reader.paper.cases import Case
 from proofs.reader.paper.classes import entry_of
@@ -15,7 +15,7 @@ from proofs.reader.paper.lexicon import lexicon
 from proofs.reader.paper.mentions import ASSUMED, CANDIDATE, RANGES, STATED, WORDS, Mention, is_sequence
 from proofs.reader.paper.notation import Notation, settled
 from proofs.reader.paper.sentences import Reader
-from proofs.reader.paper.surroundings import Surroundings, is_assuming, is_hypothetical, is_posing
+from proofs.reader.paper.surroundings import Surroundings, is_hypothetical
 from proofs.reader.paper.terms import Terms
 from proofs.reader.paper.uses import uses, whole
 from proofs.reader.tex.citations import Citations
@@ -55,15 +55,14 @@ class Setting:
         return replace(case, mentions=found)
 
     def unfolded(self, mentions: Iterable[Mention]) -> list[Mention]:
-        return [part for m in mentions for part in (self.terms.unfolded(m) if m.kind == "term" else [m])]
+        return [part for m in mentions for part in self.terms.unfolded(m)]
 
     def ranges(self, found: Sequence[Mention]) -> Iterator[Mention]:
         """Those of the sentences from which something was taken."""
         taken = {m.sentence: m for m in found if m.source != STATED}
         for sentence in taken.keys() - {m.sentence for m in found if m.role in RANGES}:
-            yield from (
-                r.as_hypothesis(taken[sentence].source) for r in self.around.within(sentence) if r.role in RANGES
-            )
+            ranges = (r for r in self.around.within(sentence) if r.role in RANGES)
+            yield from (r.as_hypothesis(taken[sentence].source) for r in ranges)
 
     def cited(self, statement: Statement, case: Case) -> Iterator[Mention]:
         """What the statement refers to, and what that refers to."""
@@ -111,14 +110,17 @@ class Setting:
         for m, end, listed, cited in reversed(self.assumptions):
             if m.at > at or (cited and cites_assumption and end <= at):
                 continue
-            chapter = self.around.unit(m.at, "chapter")
-            uncontested = listed and not (cited or cites_assumption) and at < self.around.unit(m.at, "section").end
-            if at < end or uncontested:
-                yield m.as_hypothesis(ASSUMED)
-            elif listed or self.around.may_reach(m, at) or (end and _is_open_ended(m) and at < chapter.end):
+            distant = at >= self.around.unit(m.at, "section").end
+            if at < end or (listed and not (cited or cites_assumption or distant)):
+                yield _offered(m, ASSUMED, False)
+            elif listed or (len(sentences) <= _MOST_NEARBY and self.reaches(m, end, at)):
                 sentences.add(m.sentence)
-                candidate = replace(m.as_hypothesis(CANDIDATE), distant=at >= self.around.unit(m.at, "section").end)
-                yield from [candidate] * (listed or len(sentences) <= _MOST_NEARBY)
+                yield from [_offered(m, CANDIDATE, distant)] * (listed or len(sentences) <= _MOST_NEARBY)
+
+    def reaches(self, m: Mention, end: int, at: int) -> bool:
+        """A bare "throughout" may mean its section, or its chapter."""
+        open_ended = end and not re.search("section|lecture", m.words) and at < self.around.unit(m.at, "chapter").end
+        return bool(open_ended) or self.around.may_reach(m, at)
 
     @cached_property
     def assumptions(self) -> list[tuple[Mention, int, bool, bool]]:
@@ -130,10 +132,11 @@ class Setting:
             if owner and owner.is_assumption:
                 found.append((m, self.around.scope(m), True, m in cited))
             elif not (owner or m.role == "show" or m.concluding or is_hypothetical(m)):
-                end, described = self.around.scope(m), m.kind == "class" and m.function
-                if m.kind == "unread" and not is_assuming(replace(m, words=m.words.partition(m.text)[0])):
+                end = self.around.scope(m)
+                posed = m.kind == "class" and m.function and lexicon.posing.search(m.words)
+                if m.kind == "unread" and not lexicon.assuming.search(m.words.partition(m.text)[0]):
                     continue
-                if end or is_assuming(m) or (described and is_posing(m)) or m.kind == "unbiased":
+                if end or lexicon.assuming.search(m.words) or posed or m.kind == "unbiased":
                     found.append((m, end, False, m in cited))
         return found
 
@@ -141,7 +144,7 @@ class Setting:
 def _bearing(offered: Sequence[Mention], found: Sequence[Mention]) -> list[Mention]:
     """Those that say something new of the draft's symbols."""
     names = {whole(name) for m in found if m.source != CANDIDATE or m.recurs for name in m.names}
-    names -= {use.name for m in found for use in m.uses if use.kind == "integers"}
+    names -= {name for m in found for name in m.names_of("integers")}
     said = {_topic(m): m.source for m in found if m.role != "show"}
     denied = [set(re.findall("[a-z]+", m.text)) for m in found if m.kind == "denied"]
     text = " ".join(m.plain for m in found)
@@ -149,18 +152,12 @@ def _bearing(offered: Sequence[Mention], found: Sequence[Mention]) -> list[Menti
 
     def bears(m: Mention) -> bool:
         if m.kind == "class":
-            if any(
-                set(m.text.split("_")[-1:]) <= words and ("strongly" in words) <= ("_" in m.text) for words in denied
-            ):
+            last = m.text.split("_")[-1]
+            if any(last in words and ("strongly" not in words or "_" in m.text) for words in denied):
                 return False
             entry = entry_of(m.text)
-            usable = (
-                smooth
-                or m.source == ASSUMED
-                or entry.nonsmooth
-                or not entry.parameters
-                or r"\nabla" not in entry.meaning
-            )
+            needs_gradient = entry.parameters and r"\nabla" in entry.meaning and not entry.nonsmooth
+            usable = smooth or m.source == ASSUMED or not needs_gradient
             usable = m.subjects <= names if m.names_point else usable or not m.subjects.isdisjoint(names)
             return bool(usable) and (m.function in names or not m.function)
         if m.kind in ("method", "step"):
@@ -175,9 +172,9 @@ def _bearing(offered: Sequence[Mention], found: Sequence[Mention]) -> list[Menti
             return m.source == ASSUMED and not names.isdisjoint(map(whole, [m.head] if m.head else m.names))
         if m.places_point or (r"\nabla" in m.plain and not smooth and m.source == CANDIDATE):
             return False
-        if any(use.kind == "functions" and use.name not in names for use in m.uses):
+        if not m.names_of("functions") <= names:
             return False
-        sequences = {whole(name) for name in _vectors(m) if is_sequence(whole(name))}
+        sequences = {whole(name) for name in m.names_of("vectors") if is_sequence(whole(name))}
         shares = not names.isdisjoint(map(whole, m.names))
         return shares and sequences <= names and (r"\mathbb{E}" in text or r"\mathbb{E}" not in m.plain)
 
@@ -189,18 +186,15 @@ def _bearing(offered: Sequence[Mention], found: Sequence[Mention]) -> list[Menti
     return list(new.values())
 
 
-def _is_open_ended(m: Mention) -> bool:
-    """A bare "throughout" may mean its section, or more."""
-    return not re.search("section|lecture", m.words)
+@lru_cache(maxsize=4096)
+def _offered(m: Mention, source: str, distant: bool) -> Mention:
+    """Many statements are offered the same passage, and what is learnt of its names is then kept."""
+    return replace(m.as_hypothesis(source), distant=distant)
 
 
 def _topic(m: Mention) -> tuple[str, ...]:
     """Two hypotheses with one topic say the same, or one replaces the other."""
     return (m.function, m.text) if m.kind == "class" else (m.kind, m.plain or m.text, m.region)
-
-
-def _vectors(m: Mention) -> set[str]:
-    return {use.name for use in m.uses if use.kind == "vectors"}
 
 
 def _is_said_of(words: Mention, names: set[str]) -> bool:

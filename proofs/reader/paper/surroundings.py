@@ -45,11 +45,8 @@ class Surroundings:
         return sorted(kept, key=lambda m: m.at)
 
     def within(self, passage: Passage) -> list[Mention]:
-        return self.mentions[bisect_left(self.places, passage.start) : bisect_left(self.places, passage.end)]
-
-    @cached_property
-    def places(self) -> list[int]:
-        return [m.at for m in self.mentions]
+        first, last = (bisect_left(self.mentions, at, key=lambda m: m.at) for at in passage)
+        return self.mentions[first:last]
 
     def owner(self, at: int) -> Statement | None:
         """The statement in which a place lies."""
@@ -81,9 +78,7 @@ class Surroundings:
         said = list(lexicon.scope.finditer(words))
         if not said or is_hypothetical(m) or not (owner or lexicon.assuming.search(words) or _is_plain(m, said[0])):
             return 0
-        opening = self.unit(m.at, "section").start in self.starts["chapter"] or lexicon.general.search(
-            self.title(m.at, "section")
-        )
+        opening = self.unit(m.at, "section").start in self.starts["chapter"] or self.sets_scene(m.at, "section")
         unit = next((found["unit"].lower() for found in said if found["unit"]), "chapter" if opening else "section")
         if unit == "lecture":
             unit = "chapter" if len(self.starts["chapter"]) > 2 else "section"
@@ -92,24 +87,17 @@ class Surroundings:
     def may_reach(self, m: Mention, at: int) -> bool:
         """It is in the same section, in one with no result just before that, or in one that sets the scene."""
         section = self.unit(m.at, "section")
-        if at < section.end or section.start == 0 or lexicon.general.search(self.title(m.at, "chapter")):
+        if at < section.end or section.start == 0 or self.sets_scene(m.at, "chapter"):
             return True
         leading = bisect_left(self.results, section.start) == bisect_left(self.results, self.unit(at, "section").start)
-        return at < self.unit(m.at, "chapter").end and (
-            leading or bool(lexicon.general.search(self.title(m.at, "section")))
-        )
+        return at < self.unit(m.at, "chapter").end and (leading or self.sets_scene(m.at, "section"))
+
+    def sets_scene(self, at: int, level: str) -> bool:
+        return bool(lexicon.general.search(self.title(at, level)))
 
 
 def is_hypothetical(m: Mention) -> bool:
     return bool(lexicon.hypothetical.search(m.words))
-
-
-def is_assuming(m: Mention) -> bool:
-    return bool(lexicon.assuming.search(m.words))
-
-
-def is_posing(m: Mention) -> bool:
-    return bool(lexicon.posing.search(m.words))
 
 
 def _is_plain(m: Mention, scope: re.Match[str]) -> bool:

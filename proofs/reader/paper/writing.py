@@ -95,6 +95,9 @@ def _passage(paper: Paper, draft: Draft, passage: Sequence[Mention]) -> Iterator
 
 def _gap(paper: Paper, m: Mention) -> Iterator[str]:
     part = "hypothesis" if m.role != "show" else "conclusion" if m.displayed and m.kind == "formula" else "either"
+    part = (
+        "either" if r"\mathbb{C}" in m.text else part
+    )  # complex symbols are drafted as reals, which proves too little
     yield from ("[[claim.gaps]]", *_place(paper.places[m.at]), f"part = '{part}'")
     yield from [_quote(m.text)] if m.text else ()
     yield f"note = {_string(m.gap)}"
@@ -108,7 +111,7 @@ def heading(draft: Draft) -> str:
 
 def claim(paper: Paper, draft: Draft, id_: str, uses: Sequence[str]) -> str:
     """All that follows its [[claim]]."""
-    statement, table = draft.statement, draft.own_table()
+    statement, table = draft.statement, dict(draft.own_table)
     labels = {"id": id_, "title": heading(draft), "statement": statement.label}
     labels["kind"] = "remark" if statement.heading == "Remark" else ""
     lines = [*_keys({key: value for key, value in labels.items() if value}), *_place(statement.place), "draft = true"]
