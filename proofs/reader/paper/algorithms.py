@@ -3,24 +3,15 @@
 import re
 from dataclasses import replace
 
-from proofs.reader.paper.displays import GROUP
+from proofs.reader.paper.lexicon import lexicon
 from proofs.reader.paper.mentions import Mention
 from proofs.reader.paper.prose import prose
 from proofs.reader.paper.sentences import Reader
 from proofs.reader.tex.statements import Passage
 
-# A conditional reaches to its \EndIf, or over its groups. Of a loop, only the test is a branch.
-_BRANCH = re.compile(
-    rf"(?is)\\if\s*{GROUP}(?!\s*\{{).*?(?:\\endif|$)|\\[lue]?(?:else)?(?:if|else|while(?!{GROUP}\s*\{{)|until)(?:\s*{GROUP})+|\\while\s*{GROUP}"
-)
-_STOPPING = re.compile(r"(?i)\b(?:return|stop|break|terminate|while|until)\b")
-_LOOP = re.compile(
-    r"(?i)\\for(?:all|each)?\s*\{[^${}]*\$\s*([a-z])\s*(?:=|\\gets|\\leftarrow|\\geq?|\\in\s*\\\{)\s*(\d)"
-)
-
 
 def pseudocode(reader: Reader, body: Passage) -> list[Mention]:
-    branches, loops = (list(pattern.finditer(reader.paper.text, *body)) for pattern in (_BRANCH, _LOOP))
+    branches, loops = (list(p.finditer(reader.paper.text, *body)) for p in (lexicon.branch, lexicon.loop))
     found = []
     for m in reader.sentence(prose(reader.paper, body), []):
         if loop := next((loop for loop in loops if loop.start() <= m.at < loop.end()), None):
@@ -28,7 +19,7 @@ def pseudocode(reader: Reader, body: Passage) -> list[Mention]:
             found.append(replace(counter, kind="formula", role="forall", concluding=False))
         elif m.kind not in ("iff", "unread", "method", "name"):
             gap, branch = m.gap, next((found[0] for found in branches if found.start() <= m.at < found.end()), "")
-            if _STOPPING.search(branch) and not m.recurs:  # an algorithm that stops can be run on
+            if lexicon.stopping.search(branch) and not m.recurs:  # an algorithm that stops can be run on
                 continue
             if branch:
                 gap = "a branch of an algorithm is not drafted. State it with cases, if the result depends on it."

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain, product
 
 from proofs.reader.paper.classes import called, entry_of
-from proofs.reader.paper.lexicon import CUSTOMS, ENGLISH, compiled
+from proofs.reader.paper.lexicon import CUSTOMS, ENGLISH, compiled, lexicon
 from proofs.reader.paper.mentions import CANDIDATE, RANGES, STATED, Mention, is_bare, is_sequence
 from proofs.reader.paper.plain import NAME, WHOLE_SPACE
 from proofs.reader.paper.quantifiers import unwitnessed
@@ -17,16 +17,6 @@ from proofs.reader.paper.uses import NOISE, letter, named, whole
 from proofs.reader.tex.statements import Passage
 
 _STARRED = re.compile(r"[_^](?:\*|\{(?:opt|min|inf|\(\*\))\})$")
-_NORM = r"(?:[\\|]\||\\[lr]Vert ?)(?:_2)?"
-_SMOOTH = re.compile(
-    rf"{_NORM}\\nabla ?({NAME})\(({NAME})\)-\\nabla ?\1\(({NAME})\){_NORM} \\le "
-    rf"({NAME})(?:\\cdot)?{_NORM}(?:\2-\3|\3-\2){_NORM}"
-)
-_STEP = re.compile(
-    rf" = .*?-(?!\\nabla|\\frac)({NAME})(?:\\cdot)? ?(?:\(?\\nabla|(?:\\(?:hat|tilde|mathbf)\{{)?[gdsv]|\w'|[A-Z]\()"
-    rf"| = \\prox_\{{({NAME}) ?[a-zA-Z]\}}\({NAME}\)$"
-)
-_MOVE = re.compile(rf"(?:[xw]|\\theta)-(?!\\nabla|\\frac)({NAME}) ?\\nabla")
 _METHODS = ENGLISH["methods"]
 
 
@@ -69,7 +59,7 @@ def _declarable(m: Mention, mentions: Sequence[Mention]) -> Mention:
         return m
     ranges = [r.plain for r in mentions if r.role == "forall" and r.sentence == m.sentence and not r.concluding]
     everywhere = (m.general or ranges) and not any(re.search(r"\\in (?!\\\{)", r) for r in ranges)
-    if everywhere and (smooth := _SMOOTH.fullmatch(m.plain)) and not re.search("[_^]", smooth[2]):
+    if everywhere and (smooth := lexicon.smoothness.fullmatch(m.plain)) and not re.search("[_^]", smooth[2]):
         return m.as_class(named(rf"\nabla {smooth[1]}(x)").name, called("⟦1⟧-smooth").name, smooth[4])
     return m.rewritten(m.plain.replace(r" = \argm", r" \in \argm"), "the optimum is not taken to be unique")
 
@@ -122,7 +112,7 @@ def _regions(mentions: Sequence[Mention]) -> list[str]:
 def _with_steps(mentions: list[Mention], usual: Mention) -> list[Mention]:
     """The statement's "step size 1/L" is the value of the symbol that the recurrence has for it."""
     given = [m for m in mentions if m.role in ("given", "forall")]
-    steps = (_STEP.search(m.plain) for m in _formulas(given) if m.head)
+    steps = (lexicon.stepping.search(m.plain) for m in _formulas(given) if m.head)
     symbols = [found[1] or found[2] for found in steps if found]
     symbols = [s for s in symbols if named(s).kind in ("reals", "integers")]
     said = [m for m in given if m.kind == "step" and all(use.kind != "vectors" for use in m.uses)]
@@ -140,7 +130,7 @@ def _with_steps(mentions: list[Mention], usual: Mention) -> list[Mention]:
                 equation = f"{symbols[0]} = {value}"
                 mentions.append(replace(usual, source=STATED, at=stated[0].at).rewritten(equation, remark))
     formulas = _formulas(mentions)
-    moves = (name for m in formulas for name in _MOVE.findall(m.plain))
+    moves = (name for m in formulas for name in lexicon.move.findall(m.plain))
     for step in dict.fromkeys((*(m.plain for m in said), *symbols, *moves)):
         name = named(step).name if re.fullmatch(NAME, step) else ""
         bounds = [m for m in formulas if m.role != "show" and name in m.subjects and m.source != CANDIDATE]

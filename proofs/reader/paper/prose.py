@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from proofs.reader.paper.displays import GROUP, UNSIZED
-from proofs.reader.paper.lexicon import PARAPHRASES, compiled
+from proofs.reader.paper.lexicon import PARAPHRASES, compiled, lexicon
 from proofs.reader.paper.plain import printed
 from proofs.reader.paper.readings import likeliest
 from proofs.reader.tex.source import Paper
@@ -30,11 +30,6 @@ _MARKUP = re.compile(
 _MARKS = {"open": " ⟪ ", "close": " ⟫ ", "item": " • ", "ref": "§", "space": " "}
 _HYPHENS = str.maketrans("\u2010\u2011\u2013", "---")
 _NUMBERINGS = (("i", "ii", "iii", "iv", "v", "vi"), tuple("abcdef"), tuple("123456"))
-_NEXT_CASE = re.compile(r"(?i)\bthen\b[^.⟪]*?(?=(?:,? (?:and|but|while|whereas)|;) (?:if|when)\b)")
-_STOP = re.compile(
-    r"(?i)(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\bw\.r\.t)(?<!\bi\.i\.d)(?<!\beq)(?<!\bcf)(?<!\bresp)(?<!\balg)"
-    r"(?<!\bw\.l\.o\.g)[.?](?= |$)|(?<=⟦⟧)(?= (?-i:[A-Z][a-z]))"
-)
 
 
 @dataclass(frozen=True)
@@ -84,9 +79,10 @@ class Prose:
     def sentences(self) -> Iterator["Prose"]:
         """A list belongs to the sentence that introduces it."""
         lists = self.lists()
-        stops = [s.end() for s in _STOP.finditer(self.masked) if not any(a < s.start() < b for a, *_, b in lists)]
+        marks = lexicon.full_stop.finditer(self.masked)
+        stops = [s.end() for s in marks if not any(a < s.start() < b for a, *_, b in lists)]
         stops += [b + 1 for *_, b in lists if re.search(r"\. *$", self.masked[:b])]
-        stops += [s.end() for s in _NEXT_CASE.finditer(self.masked)]
+        stops += [s.end() for s in lexicon.next_case.finditer(self.masked)]
         parts = (self[a:b] for a, b in pairwise([0, *sorted(stops), len(self.words)]))
         return (part for part in parts if part.words.strip())
 

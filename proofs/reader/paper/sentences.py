@@ -16,20 +16,6 @@ from proofs.reader.paper.uses import FUNCTIONS, named
 from proofs.reader.tex.source import Paper
 from proofs.reader.tex.statements import Passage
 
-# What ends a chain.
-_LOOSE = re.compile(r"\\(?:to|x?rightarrow|approx|lesssim)(?![a-z])|[Oo]\}?\s*(?:\\left|\\[bB]ig+l?)?\(")
-_LIMIT = re.compile(r" \\to |(?<![a-zA-Z])[Oo]\}?\(")
-_TENDING = re.compile(r"(?:\\\||\\lVert |\|)?(\\?[a-zA-Z]+)(?:\\\||\\rVert|\|)? \\to [^ ]+")  # no term of a sequence
-_RANGE = re.compile(rf"(?:(?:-?\d+|{NAME}) (?:<|\\le) )?{NAMES}(?: (?:[<>]|\\[lg]e|\\in|\\ne) .*)?")
-_SPACE = re.compile(r"(.*?) \\in \\mathbb\{([RZS])\}(\^(?:\w|\{[^{}]*\}))?")
-_SIGNATURE = re.compile(rf"({NAMES}):(.*?)(?: \\to |\\mapsto|\\rightrightarrows) ?(.*)")
-_REAL_VALUED = re.compile(r"\\mathbb\{R\}(?!\^)|\\bar|[(\]\[]")
-_PROBLEM = re.compile(
-    rf"\\(?:min|inf|mathrm\{{minimi[sz]e\}})_(?:\{{.*?\}}+|\w)(?:\\quad)? ?"
-    rf"(?:\\\{{|\[)?({NAME}\(\w\) = .*?)(?:\\\}}|\])?"
-)
-_IDLE = re.compile(rf"\\nabla ?{NAME}:.*|{NAMES}\\subset(?:eq)? ?\\mathbb\{{R\}}\^\w")
-
 
 class Reader:
     def __init__(self, paper: Paper) -> None:
@@ -110,7 +96,7 @@ class Reader:
         if listed and found and found[-1].role in RANGES:
             role = found[-1].role
         for line in displays.formulas(piece.text):
-            split = chains or _LOOSE.search(line.text)
+            split = chains or lexicon.chain_end.search(line.text)
             parts = (displays.links(line) if split else [line]) if line.text else []
             at = piece.start + line.at
             ranges = [self.mention(replace(here, role=q, at=at), r) for q, r in line.leading + line.trailing]
@@ -121,9 +107,9 @@ class Reader:
                 conditional = line.aside or (role == "forall" and quantifier)  # "… for ‖A‖ ≤ 1"
                 m = replace(m, role="given", cue="where") if conditional else m
                 plainly = quantifier or m.kind != "formula" or len(m.names) < 3 or r" \in \partial" in m.plain
-                if role and _RANGE.fullmatch(m.plain) and plainly:
+                if role and lexicon.variable_range.fullmatch(m.plain) and plainly:
                     yield replace(m, role=role, cue=here.cue)
-                elif _IDLE.fullmatch(m.plain) or (re.fullmatch(NAMES, m.plain) and m.kind == "formula"):
+                elif lexicon.idle_formula.fullmatch(m.plain) or (re.fullmatch(NAMES, m.plain) and m.kind == "formula"):
                     yield replace(m.rewritten(m.plain.partition(r"\subset")[0]), kind="name", role="given")
                 elif m.kind != "formula" or displays.has_relation(m.plain or m.text) or r"\subset" in m.plain:
                     yield m.rewritten(each(m.plain)) if m.kind == "formula" else m
@@ -136,13 +122,13 @@ class Reader:
         m = replace(here, text=text, plain=plain, remarks=remarks or here.remarks)
         if m.head and re.search(r"\\underbrace.*=:", written):  # the last side of a chain, which names its terms
             return m.rewritten(re.sub(" = .* = ", " = ", plain))
-        if problem := _PROBLEM.fullmatch(plain):  # min { F(x) := f(x) + h(x) }
+        if problem := lexicon.posed_problem.fullmatch(plain):  # min { F(x) := f(x) + h(x) }
             return replace(m.rewritten(problem[1]), role="given", cue="let")
-        if (space := _SPACE.fullmatch(plain)) and not re.search(SIGN, space[1]):
+        if (space := lexicon.in_space.fullmatch(plain)) and not re.search(SIGN, space[1]):
             shape = "matrices" if r"\times" in (space[3] or "") else "vectors" if space[3] else "reals"
             return replace(m.rewritten(space[1]), kind={"Z": "integers", "S": "symmetric"}.get(space[2], shape))
-        if (signature := _SIGNATURE.fullmatch(plain)) and r"\times" not in signature[2]:
-            kind = "functions" if _REAL_VALUED.match(signature[3]) else "operators"
+        if (signature := lexicon.signature.fullmatch(plain)) and r"\times" not in signature[2]:
+            kind = "functions" if lexicon.real_valued.match(signature[3]) else "operators"
             domain = re.match(rf"(?!\\mathbb|\\mathcal\{{[HE]\}}|R\^){NAME}", signature[2])
             return replace(m.rewritten(signature[1]), kind=kind, region=domain[0] if domain else "")
         return m
@@ -187,10 +173,11 @@ def _with_limits(sentence: list[Mention]) -> list[Mention]:
     """ "As k → ∞" asserts nothing. It ends each limit of its clause, or else the formula before it."""
     found = list(sentence)
     for tending in (m for m in sentence if m.kind == "formula"):
-        if not (variable := _TENDING.fullmatch(tending.plain)):
+        if not (variable := lexicon.tending.fullmatch(tending.plain)):
             continue
-        others = [m for m in found if m.kind == "formula" and m.role not in RANGES and not _TENDING.fullmatch(m.plain)]
-        limits = [m for m in others if _LIMIT.search(m.plain) and r"\as" not in m.plain]
+        others = [m for m in found if m.kind == "formula" and m.role not in RANGES]
+        others = [m for m in others if not lexicon.tending.fullmatch(m.plain)]
+        limits = [m for m in others if lexicon.limit_sign.search(m.plain) and r"\as" not in m.plain]
         earlier = [m for m in limits if m.at <= tending.at]
         ended = [m for m in earlier or limits if m.concluding == (earlier[-1] if earlier else limits[0]).concluding]
         ended = [m for m in ended if variable[1] in m.names] or ended
