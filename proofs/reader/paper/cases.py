@@ -9,6 +9,7 @@ from proofs.reader.paper.lexicon import lexicon
 from proofs.reader.paper.mentions import CANDIDATE, RANGES, Mention
 from proofs.reader.paper.plain import NAME, SIGN
 from proofs.reader.paper.prose import Prose, prose
+from proofs.reader.paper.quantifiers import variables
 from proofs.reader.paper.sentences import Reader
 from proofs.reader.tex.statements import Passage, Statement
 
@@ -27,7 +28,13 @@ class Case:
 def cases(reader: Reader, statement: Statement) -> list[Case]:
     """At least one."""
     text, asks = prose(reader.paper, statement.body), bool(re.match("Exer|Problem|Question", statement.heading))
-    lists = [marks for marks in text.lists() or text.numbering() if not _assumed(text, marks)]
+    lists = text.lists() or text.numbering()
+    if lists and (listing := _only_listed(text, lists[0])):
+        gap = "the items are neither assumed nor concluded. State each implication between them as a claim."
+        related = Mention(listing, "", text.at[lists[0][0]], statement.body, role="show", kind="unread", gap=gap)
+        said = (m for m in reader.read(text[: lists[0][0]]) if m.role != "show")
+        return [Case([*(m if m.role else replace(m, role="given") for m in said), related])]
+    lists = [marks for marks in lists if not _assumed(text, marks)]
     if not lists:
         return list(_split(reader.read(text), asks))
     marks = lists[-1]
@@ -46,6 +53,14 @@ def cases(reader: Reader, statement: Statement) -> list[Case]:
             if not repeated or case.name == "converse":
                 found.append(replace(case, name=f"item {n}, {case.name}".rstrip(", "), item=n, quoted=quoted))
     return found
+
+
+def _only_listed(text: Prose, marks: list[int]) -> str:
+    """The words that show that the statement is about how its items are related, as "(i) implies (ii)" does."""
+    before = text.masked[: marks[0]]
+    related = not lexicon.concludes.search(before) and lexicon.item_relation.search(text.masked)
+    found = lexicon.considering.search(before) or related
+    return found[0] if found and not lexicon.equivalent.search(before) else ""
 
 
 def _assumed(text: Prose, marks: list[int]) -> bool:
@@ -150,12 +165,20 @@ def _split(mentions: list[Mention], asks: bool, within: Passage | None = None) -
 
 
 def _both_ways(shared: list[Mention], *sides: tuple[str, list[Mention]]) -> Iterator[Case]:
-    """A side speaks of all points, unless the other side's formulas mention them too."""
+    """A side speaks of all points, unless the other side mentions them too, or they are brought in before both."""
+    leading = [m for m in shared if m.role == "forall" and (m.concluding or not m.cue) and _equates(m)]
+    leading += [m for m in shared if m.role == "given" and (m.kind in ("vectors", "name") or m.places_point)]
     for (a, assumed), (b, shown) in (sides, sides[::-1]):
-        general = not any(m.asserts and (m.kind == "formula" or m.names_point) for m in shown) or bool(a)
+        pointwise = any(m.asserts and (m.kind == "formula" or m.names_point) for m in shown)
+        own = {name for m in assumed if m.role in RANGES for name in variables(m)}
+        fixed = {name for m in leading if pointwise for name in variables(m)} - own
         name = f"{a} implies {b}" if a else "" if assumed is sides[0][1] else "converse"
-        parts = [_side(m, "given", general) for m in assumed] + [_side(m, "show", False) for m in shown]
-        yield Case(shared + parts, name)
+        parts = [replace(_side(m, "given", bool(a) or not pointwise), fixed=m.names & fixed) for m in assumed]
+        yield Case(shared + parts + [_side(m, "show", False) for m in shown], name)
+
+
+def _equates(m: Mention) -> bool:
+    return bool(lexicon.equivalent.search(m.words) or lexicon.equivalence.search(m.words))
 
 
 def _side(m: Mention, role: str, general: bool) -> Mention:

@@ -59,7 +59,8 @@ def _declarable(m: Mention, mentions: Sequence[Mention]) -> Mention:
         return m
     ranges = [r.plain for r in mentions if r.role == "forall" and r.sentence == m.sentence and not r.concluding]
     everywhere = (m.general or ranges) and not any(re.search(r"\\in (?!\\\{)", r) for r in ranges)
-    if everywhere and (smooth := lexicon.smoothness.fullmatch(m.plain)) and not re.search("[_^]", smooth[2]):
+    smooth = everywhere and not m.is_of_fixed_points and lexicon.smoothness.fullmatch(m.plain)
+    if smooth and not re.search("[_^]", smooth[2]):
         return m.as_class(named(rf"\nabla {smooth[1]}(x)").name, called("⟦1⟧-smooth").name, smooth[4])
     return m.rewritten(m.plain.replace(r" = \argm", r" \in \argm"), "the optimum is not taken to be unique")
 
@@ -234,6 +235,9 @@ def _unnamed_constants(mentions: list[Mention], usual: Mention, objective: str) 
     own = [m for m in mentions if m.source != CANDIDATE and m.asserts]
     bare = set(_names(own, "reals")) - {x for m in own if m.role == "given" and not m.is_simple for x in m.subjects}
     bare -= {x for m in own if m.role == "given" and not (m.is_simple or m.head) for x in m.names}
+    graded = [use.name for m in mentions for use in m.uses if use.derivative == r"\nabla"]
+    if any(m.head == objective for m in mentions) and objective not in graded:  # of F = f + h, only f is smooth
+        objective = next(iter(graded), objective)
     usually = any(r"\nabla" in m.plain for m in mentions) and all(m.kind != "denied" for m in mentions)
     for pattern, (phrase, *letters) in ENGLISH["unnamed"].items():
         meant = re.search(pattern, words) or (usually and letters[0] in bare)
@@ -267,7 +271,8 @@ def _everywhere(mentions: list[Mention]) -> Iterator[Mention]:
     ranged = {m.sentence for m in mentions if m.role in RANGES}
     for m in _formulas([m for m in mentions if (m.role, m.source, m.cue) == ("given", STATED, "let")]):
         points = [name for name in _names([m], "vectors") if is_bare(name)]
-        bound = r"\nabla" in m.plain and " = " not in m.plain and not (m.general or m.gap or m.sentence in ranged)
+        free = m.is_of_fixed_points or not (m.general or m.sentence in ranged)
+        bound = r"\nabla" in m.plain and " = " not in m.plain and free and not m.gap
         if bound and shown.intersection(points):
             general = m.rewritten(rf"\forall {','.join(points)}:{m.plain}", "it may be meant for every point")
             yield general.as_hypothesis(CANDIDATE)

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from proofs.reader.paper.cases import Case
 from proofs.reader.paper.classes import called, entry_of, is_pointwise, spelled_out
 from proofs.reader.paper.conventions import conventional
 from proofs.reader.paper.entries import Draft, all_of, loadable, reason
 from proofs.reader.paper.gaps import NO_SUCH_WITNESS, gaps
-from proofs.reader.paper.inference import MAPS, Declarations
+from proofs.reader.paper.inference import MAPS, Declarations, is_convex
 from proofs.reader.paper.mentions import CANDIDATE, PROOF, RANGES, STATED, Mention, is_bare, is_sequence
 from proofs.reader.paper.oracles import size_of_draw, without_oracles
 from proofs.reader.paper.plain import WHOLE_SPACE, plain
-from proofs.reader.paper.quantifiers import Quantifiers, constrains, variables, with_witnesses, witnesses
+from proofs.reader.paper.quantifiers import Quantifiers, constrains, say_the_same, variables, with_witnesses, witnesses
 from proofs.reader.paper.readings import each
 from proofs.reader.paper.uses import whole, with_subscripts
 from proofs.reader.tex.statements import Statement
@@ -68,7 +69,8 @@ class _Drafter:
 
     def with_abbreviations(self, stated: list[Mention]) -> list[Mention]:
         """F(x) = … is the meaning of F, as is a mean of the iterates. If F is to have classes, it holds of every x."""
-        classified = {m.function for m in stated if m.kind == "class" and m.role == "given" and not m.names_point}
+        classes = [m for m in stated if m.kind == "class" and m.role == "given" and not m.names_point]
+        classified = {m.function for m in classes if not self.would_smooth_a_part(m, stated)}
         means = [m for m in stated if r"\sum_{i" in m.plain and not m.averages]  # they inherit their members' classes
         classified |= {m.head for m in means if not any(map(self.declared.is_kinked, m.names_of("functions")))}
         defining = [m for m in stated if m.role == "given" and not (m.gap or m.rival)]
@@ -81,6 +83,15 @@ class _Drafter:
             elif point := re.match(r"[^ ]*\((\\?[^ ,()]+)\) = ", m.plain):
                 changed[m] = m.rewritten(rf"\forall {point[1]}:{m.plain}")
         return [changed.get(m, m) for m in stated]
+
+    def would_smooth_a_part(self, m: Mention, stated: Sequence[Mention]) -> bool:
+        """To declare F = f + h for the sake of this class would make F differentiable, and with it a kinked h."""
+        definitions = (other for other in stated if other.head == m.function and not other.defines)
+        parts = {name for other in definitions for name in other.names_of("functions")}
+        entry = entry_of(m.text)  # a convex F is declared with its kinks, and a smooth one has none
+        decided = m.source != CANDIDATE and (is_convex(entry) or (r"\nabla" in entry.meaning and not entry.nonsmooth))
+        decided |= any(use.name == m.function and use.derivative for other in stated for use in other.uses)
+        return not decided and any(map(self.declared.is_kinked, parts - {m.function}))
 
     def declarable(self, m: Mention, stated: Sequence[Mention]) -> Iterator[Mention]:
         """A class is spelled out where it is concluded, is said of an abbreviation, or holds on a set only."""
@@ -97,8 +108,13 @@ class _Drafter:
             yield m
         else:
             function = re.sub("_k$", "_i", m.function)
-            kinked = declared.is_kinked(m.function)
-            formula = spelled_out(entry, function, m.arguments, declared.kinds, region, kinked, m.role == "given")
+            spell = partial(spelled_out, entry, function, m.arguments, declared.kinds, region)
+            formula = spell(declared.is_kinked(m.function), m.role == "given")
+            if m.role == "show" and entry == called("convex"):
+                chords = spell(kinked=True, assumed=False)
+                formula = chords if self.is_assumed(m, formula, stated) else formula
+            elif m.role == "show" and not m.names_point and self.is_assumed(m, formula, stated):
+                m = replace(m, gap="the hypothesis is the library's definition of this class. State the paper's.")
             formula = rf"\forall i \in \mathbb{{Z}}: {formula}" if is_sequence(m.function) else formula
             if m.role == "show" and m.names_point and re.search(r"\bunique", m.words):
                 space = region or r"\mathbb{R}^d"
@@ -111,6 +127,15 @@ class _Drafter:
             if region and m.role == "given" and not (m.function in declared.define or (kept and is_pointwise(entry))):
                 remarks = (f"it is said only of {region}, and a proof may need it everywhere",)
                 yield replace(m, source=CANDIDATE, quote=m.quote or m.sentence, remarks=remarks)
+
+    def is_assumed(self, m: Mention, formula: str, stated: Sequence[Mention]) -> bool:
+        """Whether a hypothesis is the very formula of a concluded class, so that there would be nothing to prove."""
+        self.declared.learn(formula)
+        given = [other for other in stated if other.role == "given" and other.source == STATED]
+        terms = (self.declared.term(other.text) for other in given if other.kind == "formula")
+        classes = ((other.function, other.text, other.plain) for other in given if other.kind == "class")
+        declared = (m.function, m.text, m.plain) in classes
+        return declared or any(say_the_same(self.declared.term(formula), term) for term in terms)
 
     def accepted(self, m: Mention) -> Mention:
         if m.unbound and m.role == "show" and not m.gap:

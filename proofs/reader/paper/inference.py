@@ -176,7 +176,7 @@ class Declarations:
             having = {m.function for m in self.mentions if m.text in graded or m.kind == "differentiable"}
             smooth |= bool(parts) and parts <= having
             convex = (
-                any(map(self.is_kinked, parts)) if parts and function in self.define else any(map(_is_convex, entries))
+                any(map(self.is_kinked, parts)) if parts and function in self.define else any(map(is_convex, entries))
             )
             self._kinked[function] = not smooth and (r"\partial" in taken or convex)
         return self._kinked[function]
@@ -192,7 +192,7 @@ class Declarations:
         name = named(written).name or written  # alone, the I of I_C(x) is no name
         kind = "operator" if self.kinds.get(name) == "operators" else "function"
         own = [(entry_of(m.text, kind), m.arguments) for m in classes if m.function == name]
-        if kind == "function" and self.is_kinked(name) and any(_is_convex(entry) for entry, _ in own):
+        if kind == "function" and self.is_kinked(name) and any(is_convex(entry) for entry, _ in own):
             own = [(called("convex and nonsmooth"), ()), *(pair for pair in own if pair[0] != called("convex"))]
         return ", ".join(dict.fromkeys(entry.applied(*map(printed, arguments)) for entry, arguments in own))
 
@@ -228,7 +228,7 @@ class Declarations:
             error, kinds = frontier.pop(0)
             if error is None:
                 if kinds is self.kinds or not any(self._refusal(other, kinds) for other in self.accepted):
-                    self.kinds = kinds
+                    self.kinds, self._terms = kinds, {}
                     self.accepted += [formula] * (key == "show")
                     return None
             elif _ABOUT_SORTS.match(error.problem):
@@ -245,6 +245,7 @@ class Declarations:
         self.define[name] = formula
         if sum(use.name == name for use in self._uses(formula)) > 1 or self.accept(formula, "define"):
             del self.define[name]
+            self._kinked.clear()  # it was judged by the parts of that formula
         return name in self.define
 
     def _changes(self, formula: str, kinds: Kinds) -> Iterator[Kinds]:
@@ -259,7 +260,7 @@ def _doubt(use: Use) -> tuple[bool, ...]:
     return use.kind != "operators", not use.sure, use.kind == "reals"
 
 
-def _is_convex(entry: Entry) -> bool:
+def is_convex(entry: Entry) -> bool:
     return entry in map(called, ("convex", "⟦1⟧-strongly convex", "convex and nonsmooth"))
 
 

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from proofs.reader.paper.displays import GROUP
 from proofs.reader.paper.plain import NAME, NAMES, SCRIPT
+from proofs.reader.spellings import DISPLAYS
 
 
 def _table(name: str) -> dict[str, Any]:
@@ -18,7 +18,8 @@ ENGLISH, PARAPHRASES, REWRITINGS, CUSTOMS = map(_table, ("english", "paraphrases
 LETTERS = {use: tuple(letters.split()) for use, letters in CUSTOMS["letters"].items()}
 _IDLE = frozenset(" ".join(ENGLISH["idle"].values()).split())
 _PARTS = ENGLISH["patterns"] | PARAPHRASES["patterns"] | REWRITINGS["patterns"] | CUSTOMS["patterns"]
-_PARTS |= {"NAME": NAME, "NAMES": NAMES, "SCRIPT": SCRIPT, "GROUP": GROUP}
+_PARTS |= _table("displays")["patterns"]
+_PARTS |= {"NAME": NAME, "NAMES": NAMES, "SCRIPT": SCRIPT, "DISPLAYS": "|".join(DISPLAYS)}
 _PARTS["GRAMMAR"] = "|".join(map(re.escape, ENGLISH["idle"]["grammar"].split()))
 _WORD = re.compile(r"[^\W\d_](?:[\w'’-]|\.(?=\w))*")
 

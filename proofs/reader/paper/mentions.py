@@ -36,6 +36,7 @@ class Mention:
     premise: bool = False  # the conclusion is still to come, if only in words
     displayed: bool = False
     general: bool = False  # it is from outside the statement, or one side of an equivalence: it speaks of all points
+    fixed: frozenset[str] = frozenset()  # the variables that it shares with the other side of its equivalence
     unbound: bool = False  # it follows a "there exists" whose object was not read
     source: str = STATED
     quote: Passage | None = None  # the passage outside the statement that says it
@@ -110,6 +111,10 @@ class Mention:
     def places_point(self) -> bool:
         """As "x ∈ C" does, which says nothing of any other x."""
         return r" \in " in self.plain and any(map(is_bare, self.names_of("vectors") & self.subjects))
+
+    @property
+    def is_of_fixed_points(self) -> bool:
+        return not self.fixed.isdisjoint(self.names_of("vectors"))
 
     def names_of(self, kind: str) -> set[str]:
         return {use.name for use in self.uses if use.kind == kind}

@@ -76,6 +76,22 @@ class Notation:
             taken = [replace(m, defines=name) if m.sentence == best.sentence else m for m in taken]
         return taken + [replace(m.as_hypothesis(CANDIDATE), defines=name, rival=True) for m in rivals]
 
+    def ties(self, at: int, found: Sequence[Mention]) -> Iterator[Mention]:
+        """Each earlier formula on two of the draft's functions. Without it they could be refuted as unrelated."""
+        functions = {name for m in found if not m.rival for name in m.names_of("functions")}
+        defined, said = {m.head for m in found if m.head and m.role == "given"}, {m.plain for m in found}
+        quoted = {m.sentence for m in found if m.quote}
+        described = [m for m in found if m.function and m.quote]
+        for m in reversed(self.around.within(Passage(0, at))):
+            if m.kind != "formula" or len(m.names_of("functions") & functions) < 2 or m.plain in said:
+                continue
+            end = self.around.unit(m.at, "section").end  # a later section may bring the letter in anew
+            stale = m.head in defined or any(other.function == m.head and other.at >= end for other in described)
+            notation = m.head in functions and m in self.about.get(m.head, ()) and self.may_reach(m, at)
+            if not stale and (notation or (m.sentence in quoted and m.role == "given")):
+                defined |= {m.head} - {""}
+                yield m.as_hypothesis(CANDIDATE)
+
     def may_reach(self, m: Mention, at: int) -> bool:
         owner = self.around.owner(m.at)
         defined = bool(m.head and owner and owner.is_definition and not is_sequence(whole(m.head)))
@@ -87,7 +103,7 @@ class Notation:
         if not (m.recurs and methods) or (owner and owner.asserts):
             return 0
         if m not in self.methods:
-            own = f"{owner.name if owner else ''}. {m.words}"
+            own = f"{lexicon.typeset_name.sub(' ', owner.name) if owner else ''}. {m.words}"
             self.methods[m] = tuple(map(methods_in, (own, self.around.lead(m), self.around.title(m.at))))
         nearest = next((n for n, named in enumerate(self.methods[m]) if named), None)
         return 3 - nearest if nearest is not None and methods & self.methods[m][nearest] else 0
@@ -113,6 +129,7 @@ class Notation:
         here = sentences.index(source.sentence) if source.sentence in sentences else 0
         for m in (m for m in near if m is not source and m.kind in ("formula", "class") and m.role not in RANGES):
             starting = any(whole(name) != name for name in m.subjects)
+            starting |= source.recurs and m.head == source.head and not m.recurs  # as the a_N of a backward recurrence
             between = self.around.paper.text[slice(*sorted((m.at, source.at)))]
             if m.sentence == source.sentence and (source.recurs or r"\item" not in between):
                 joined = (m.displayed and (source.recurs or m.head in source.names)) or m.cue == "where"

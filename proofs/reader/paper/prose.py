@@ -9,24 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from proofs.reader.paper.displays import GROUP, UNSIZED
 from proofs.reader.paper.lexicon import PARAPHRASES, compiled, lexicon
 from proofs.reader.paper.plain import printed
 from proofs.reader.paper.readings import likeliest
 from proofs.reader.tex.source import Paper
 from proofs.reader.tex.statements import Maths, Passage, maths
 
-_LISTS = r"\{(?:\w*enum\w*|\w*item\w*|description)\*?\}"
-_FINAL = re.compile(UNSIZED + r"(?<![\\.])([.,;])(?:\s|\\label\{[^{}]*\}|\\end\{\w+\*?\}|\\nonumber|\\[\\,; ])*$")
-_TITLE = r"(?:\s*(?:\\(?:emph|text\w\w))?\{?(?:\([A-Z][a-z][\w '-]+\)|[A-Z][\w '-]+[.:]\}))"  # of an item
-_MARKUP = re.compile(
-    rf"(?P<open>\\begin{_LISTS}(?:\[[^]]*\])?)|(?P<close>\\end{_LISTS})|"
-    rf"(?P<item>\\item\b(?:\s*\[[^]]*\])?{_TITLE}?)"
-    rf"|(?P<ref>\\hyperref\[[^]]*\]{GROUP}|\\\w*ref(?:range\*?{GROUP})?\*?\s*{GROUP})"
-    rf"|(?P<space>\\(?:label|\w*cite\w*|[hv]space|begin|end|caption|index|[hv]?phantom|includegraphics|color|textcolor|sout|(?i:comment)|tc[pc])\*?(?:\[[^]]*\])*{GROUP}"
-    r"|\\[\\ ,;!@]|~)"
-    r"|\\(?:ac[slfp]?|gls|emph|text\w\w|underline|smash|bf|it|em|rm|noindent|mbox|maketitle|centering|nobreakdash|par|\w*skip)\b|\\[-/'\x22`^]|[{}⟦⟧⟪⟫•]"
-)
 _MARKS = {"open": " ⟪ ", "close": " ⟫ ", "item": " • ", "ref": "§", "space": " "}
 _HYPHENS = str.maketrans("\u2010\u2011\u2013", "---")
 _NUMBERINGS = (("i", "ii", "iii", "iv", "v", "vi"), tuple("abcdef"), tuple("123456"))
@@ -132,7 +120,7 @@ def prose(paper: Paper, passage: Passage) -> Prose:
     for start, (_, _, (_, end), _) in found.items():
         text[start - offset : end - offset] = "\0" * (end - start)
     blanked, last = "".join(text), 0
-    for mark in re.finditer(rf"{_MARKUP.pattern}|(?P<maths>\0)|\Z", blanked):
+    for mark in re.finditer(rf"{lexicon.markup.pattern}|(?P<maths>\0)|\Z", blanked):
         here = offset + mark.start()
         if last < mark.start():
             add(blanked[last : mark.start()], (offset + last).__add__)
@@ -146,7 +134,7 @@ def prose(paper: Paper, passage: Passage) -> Prose:
 
 
 def _written(piece: Maths) -> str:
-    final = _FINAL.search(piece.text)
+    final = lexicon.final_mark.search(piece.text)
     if name := re.fullmatch(r"\s*\\(?:math|text)(?:tt|sc|sf)\s*\{([A-Z][\w-]+)\}\s*", piece.text):  # of a method
         return re.sub("(?<=[a-z])(?=[A-Z])", " ", name[1])
     inside = "" if piece.displayed else likeliest(piece.text).plain or "?"

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from proofs.logic.normal import simplify
 from proofs.logic.substitution import substitute
-from proofs.logic.terms import INT, RANGED, Symbol, Term, lift, subterms
+from proofs.logic.terms import INT, RANGED, VECTOR, Symbol, Term, lift, subterms
 from proofs.reader.paper.inference import Declarations
 from proofs.reader.paper.mentions import CANDIDATE, RANGES, STATED, Mention, is_bare
 from proofs.reader.paper.plain import SIGN
@@ -94,7 +95,8 @@ class Quantifiers:
         own = [r for r in self.ranges if r.sentence == m.sentence and (not r.concluding or m.concluding)]
         bound = {k: self.nearest(m, k, own) for k in self.indices(m.text)}
         if self.is_of_one_step(m, shown):
-            bound = {k: range_ for k, range_ in bound.items() if range_}
+            # A range before the "if" reaches over the "then" too.
+            bound = {k: r for k, r in bound.items() if r and (m.head or r.at > m.at or r.cue == m.cue)}
         if not m.head:
             local = [r for r in own if not (shown and (not r.cue or r.concluding)) and not self.is_running(r)]
             local += [r for r in own if r.cue == "if" and all(r.names.isdisjoint(other.names) for other in shown)]
@@ -110,7 +112,7 @@ class Quantifiers:
             bound = {k: r for k, r in bound.items() if any(use.name == k for use in uses(m.plain.partition(" ")[0]))}
             bound = {k: r and r.rewritten(re.sub(r" \\in \\\{(\d),.*", r" \\ge \1", r.plain)) for k, r in bound.items()}
             self.used.update(r for r in own if self.is_running(r))
-        result = self.bind(m, bound)
+        result = self.bind(m, {name: r for name, r in bound.items() if name not in m.fixed})
         self.fixed.update(self.free(result.text) if m.source != CANDIDATE else ())
         return result
 
@@ -214,6 +216,19 @@ class Quantifiers:
                 yield replace(r, gap="this is said to exist, but what is said of it is not drafted.")
             elif r not in self.used and constrains(r) and fixed and not names.isdisjoint(variables(r)):
                 yield r
+
+
+def say_the_same(first: Term | None, second: Term | None) -> bool:
+    """Whether two formulas are one relation, but for their ranges and the names of their points."""
+    if first is None or second is None:
+        return False
+    if first.op in ("forall", "implies"):
+        return say_the_same(first.args[-1], second)
+    if second.op in ("forall", "implies"):
+        return say_the_same(first, second.args[-1])
+    own, other = ([s for s in t.free if s.sort is VECTOR and not s.domain] for t in (first, second))
+    renamings = (dict(zip(own, (s() for s in order), strict=True)) for order in permutations(other, len(own)))
+    return len(own) == len(other) and any(simplify(substitute(first, r)) == simplify(second) for r in renamings)
 
 
 def _origins(terms: Sequence[Term]) -> list[int]:

@@ -8,15 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from proofs.reader.macros import split
-from proofs.reader.paper.lexicon import REWRITINGS, compiled
+from proofs.reader.paper.lexicon import REWRITINGS, compiled, lexicon
 from proofs.reader.paper.plain import NAME, NAMES, SCRIPT, plain, printed
-
-_EXPECTATION = re.compile(
-    rf"(?P<sign>\\math(?:bb|bf)\{{E\}}|\\mathbb\{{V\}}|(?<![a-zA-Z\\{{])E(?=[_\[(]))"
-    rf"(?:_(?P<over>{SCRIPT}))? ?(?P<open>[(\[])?"
-)
-_TERM = rf"(?:\\[a-zA-Z]+(?:\{{\\?\w+\}})?|\w)[_^]({SCRIPT})"
-_CONDITION = re.compile(rf"(?:(?<!\\)\||\\mid|\\rvert) ?((?:{NAME},|\\dots,)*{_TERM})$")
 
 
 class Reading(NamedTuple):
@@ -63,16 +56,16 @@ def _closing(text: str, start: int) -> int | None:
 def _expectations(formula: str) -> tuple[str, list[str]]:
     """E[X | x_k], E[X | F_k] and the expectation over ξ_k all become E_k[X]."""
     remarks = []
-    for found in reversed(list(_EXPECTATION.finditer(formula))):
+    for found in reversed(list(lexicon.expectation.finditer(formula))):
         end = _closing(formula, found.end() - 1) if found["open"] else found.end() - 1
         if end is None or (found["sign"] == "E" and not found["open"]):
             continue
         if found["open"] == "(" and formula.startswith("^", end + 1):  # the power is under the expectation
             continue
         body, over = formula[found.end() : end], found["over"] or ""
-        time, condition = over, _CONDITION.search(body)
+        time, condition = over, lexicon.conditioning.search(body)
         if condition and len(re.findall(r"(?<!\\)\||\\[lr]vert", body[: condition.start()])) % 2 == 0:
-            times = re.findall(_TERM, condition[1])  # the history may be listed from either end
+            times = lexicon.indexed_term.findall(condition[1])  # the history may be listed from either end
             body, time = body[: condition.start()], next((t for t in times[::-1] if not t.isdigit()), times[-1])
             # Some authors' F_{k-1} holds all that is drawn before step k.
             time = time[1] if re.fullmatch(r"\{\w-1\}", time) and time not in body else time

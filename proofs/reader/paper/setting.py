@@ -48,6 +48,7 @@ class Setting:
                 found += self.notation.explaining(name, statement, found)
             else:
                 break
+        found += list(self.notation.ties(statement.body.start, found))
         found = self.notation.without_known_methods(found)
         found += self.ranges(found)
         own = [m for m in found if m.role != "show" and (m.role not in RANGES or not m.concluding)]

@@ -6,15 +6,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from proofs.reader.paper.algorithms import pseudocode
-from proofs.reader.paper.displays import GROUP
-from proofs.reader.paper.lexicon import lexicon
+from proofs.reader.paper.lexicon import compiled, lexicon
 from proofs.reader.paper.mentions import Mention
 from proofs.reader.paper.prose import prose
 from proofs.reader.paper.sentences import Reader
 from proofs.reader.tex.statements import PROOF, Environment, Passage, Statement
 
 _LEVELS = ("chapter", "section", "subsection", "subsubsection", "paragraph")
-_HEADING = re.compile(rf"\\(?P<level>{'|'.join(_LEVELS)})\*?\s*(?:\[[^]]*\])?(?P<title>{GROUP})")
+_HEADING = compiled(rf"\\(?P<level>{'|'.join(_LEVELS)})\*?\s*(?:\[[^]]*\])?(?P<title><GROUP>)")
 _ASIDE = re.compile(r"abstract|table|thebibliography|tikzpicture")
 
 
