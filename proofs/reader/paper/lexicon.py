@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from proofs.reader.paper.plain import NAME, NAMES, SCRIPT
+from proofs.reader.spellings import DISPLAYS
 
 
 def _table(name: str) -> dict[str, Any]:
@@ -16,8 +17,9 @@ def _table(name: str) -> dict[str, Any]:
 ENGLISH, PARAPHRASES, REWRITINGS, CUSTOMS = map(_table, ("english", "paraphrases", "rewritings", "customs"))
 LETTERS = {use: tuple(letters.split()) for use, letters in CUSTOMS["letters"].items()}
 _IDLE = frozenset(" ".join(ENGLISH["idle"].values()).split())
-_PARTS = ENGLISH["patterns"] | PARAPHRASES["patterns"] | REWRITINGS["patterns"]
-_PARTS |= {"NAME": NAME, "NAMES": NAMES, "SCRIPT": SCRIPT}
+_PARTS = ENGLISH["patterns"] | PARAPHRASES["patterns"] | REWRITINGS["patterns"] | CUSTOMS["patterns"]
+_PARTS |= _table("displays")["patterns"]
+_PARTS |= {"NAME": NAME, "NAMES": NAMES, "SCRIPT": SCRIPT, "DISPLAYS": "|".join(DISPLAYS)}
 _PARTS["GRAMMAR"] = "|".join(map(re.escape, ENGLISH["idle"]["grammar"].split()))
 _WORD = re.compile(r"[^\W\d_](?:[\w'’-]|\.(?=\w))*")
 
