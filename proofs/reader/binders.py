@@ -212,6 +212,8 @@ def ranged(p: Parser, op: str, start: int) -> Value:
         *others, index = [bind_name(p, each, INT) for each in (*outer, name)]
         rule = reach.multiplicand if op == "product" else reach.summand
         body = p.apply(p.position, as_quantity, rule(p, index, symbols_of(low) | symbols_of(high)))
+    if op not in ("sum", "product"):
+        body = p.apply(start, as_sort, body, REAL)
     if op == "sum":
         reach.refuse_loose_optimum(p, body, start)
     if not counts and not _is_index(index, body):

@@ -22,7 +22,12 @@ from proofs.reader.values import (
     is_matrix,
     is_scalar,
     is_vector,
+    variable,
 )
+
+# Between vectors such as l and u, or x_min and x_max, square brackets may mean a box. Between points they do not.
+_POINT = r"(?:[wxyz]|\\mathbf\{[wxyz]\})(?:'|[_^](?:[\d*ijknt]|\{\(?[\dijknt](?:[-+]\d)?\)?\}))*"
+_SEGMENT = re.compile(rf"\[{_POINT},{_POINT}\]")
 
 
 def _round(p: Parser, start: int) -> Value:
@@ -41,8 +46,18 @@ def _round(p: Parser, start: int) -> Value:
     if len(values) != 2:
         raise p.error("these brackets hold neither one term nor an interval", "Check that the brackets match.", start)
     low, high = values
+    if is_vector(low) and is_vector(high) and _SEGMENT.fullmatch("".join(p.words[start : p.position])):
+        return _segment(as_sort(low, VECTOR), as_sort(high, VECTOR))
     signs = r"\le" if square else "<", r"\le" if closed else "<"
     return Region(REAL, lambda x: all_of(relate(signs[0], low, x), relate(signs[1], x, high)))
+
+
+def _segment(x: Term, y: Term) -> Region:
+    def contains(z: Term) -> Term:
+        t = variable("t", REAL, x, y, z)
+        return build.exists(t, build.eq(z, x + t() * (y - x)), all_of(build.le(0, t()), build.le(t(), 1)))
+
+    return Region(VECTOR, contains)
 
 
 def _part(p: Parser, value: Value, start: int) -> Value:

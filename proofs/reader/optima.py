@@ -24,8 +24,8 @@ def is_continuous(p: Parser) -> bool:
         return False
     try:
         variable = twin.within(span, lambda: binders.header(twin))[0][0]
-    except ReadError:
-        return False
+    except ReadError:  # integers do not range over a named set, so the error to show is the header's
+        return len(texts) == 3 and texts[1] == r"\in" and is_name(texts[2]) and not texts[2].startswith(r"\mathbb")
     return variable.sort is not INT
 
 

@@ -71,9 +71,10 @@ SPELLINGS = {letter: name for name, letter in GREEK.items()} | _table(r"""
     \bar \overline
     \hat \widehat
     \tilde \widetilde
-    \mathbf \bm \boldsymbol \pmb \textbf
+    \mathbf \bm \boldsymbol \pmb \textbf \symbf \symbfup \symbfit \mathbfup \mathbfit
     \mathrm \text \textrm \textnormal \textup \textit \mathit \mathsf \mbox \operatorname
-    \mathbb \mathds
+    \mathbb \mathds \symbb
+    \mathcal \symcal
     \mathbb{E} 𝔼
     \mathbb{P} ℙ \Pr
     \mathbb{V} 𝕍

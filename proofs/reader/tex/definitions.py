@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from proofs.reader.macros import Macro, Piece, join, peek, split, take_argument
+from proofs.reader.tex.packages import OVERWRITING, Forms, packages
 
 _RESULTS = "theorem lemma proposition corollary claim fact conjecture observation remark example exercise"
 _SHORT = {"thm": "Theorem", "lem": "Lemma", "prop": "Proposition", "cor": "Corollary", "defn": "Definition"}
@@ -12,7 +13,7 @@ _USUAL = {name: name.title() for name in (*_RESULTS.split(), "assumption", "defi
 # An author's version of one of these changes only the typography, and the import relies on their usual meaning.
 _STRUCTURE = re.compile(
     r"\\(begin|end|label|(eq|auto|[cC])?ref|cite[tp]?|item|(sub)*section|chapter|paragraph|input|include|left|right"
-    r"|text|[][()\\])"
+    r"|subfile|(sub)?import|usepackage|RequirePackage|documentclass|text|[][()\\])"
 )
 # What these hold stands beside the text, and is no part of it.
 NOTES = tuple(rf"\{name}" for name in ("marginpar", "marginnote", "sidenote", "footnote", "todo", "thanks"))
@@ -23,8 +24,12 @@ _PROGRAM = re.compile(
     r"@|##|\\(if(?!(?:f|thenelse|strempty|blank)(?![a-z]))[a-zA-Z]*|If[A-Z]\w*|expandafter|csname|futurelet)(?![a-zA-Z])"
 )
 _PARAMETER = r"#[1-9]([,;:|<>)\]]?)"
-_BARS = {"norm": r"\lVert #1 \rVert", "abs": r"\lvert #1 \rvert"}
-_PACKAGES = {"physics": _BARS, "commath": _BARS | {"del": "(#1)", "sbr": "[#1]", "cbr": r"\{#1\}"}}
+# Boxes, rules, lengths and spaces: what prints no symbol.
+_TYPOGRAPHY = re.compile(
+    r"(?:-?[\d.]+\s*)?\\(?:setbox|box|copy|dimen|ht|dp|wd)\d=?|-?[\d.]+\s*(?:pt|mu|em|ex)|height|depth|width|\[#1\]"
+    r"|\\(?:math(?:palette|op|bin|rel|ord)|[hv]box|vrule|advance|lower|raise|m?kern|[hm]skip|[hm]space"
+    r"|(?:display|text)style|(?:no)?limits|relax)(?![a-zA-Z])|\\[,;:! ]|-(?=\\dimen)|#\d|[{}$\s]"
+)
 
 
 class Arguments:
@@ -62,6 +67,9 @@ class Definitions:
     def __init__(self) -> None:
         self.macros: dict[str, Macro] = {}
         self.sized: set[str] = set()  # paired delimiters, which may be called with a star or a size
+        self.frozen: set[str] = set()  # copies of a built-in command, which no later definition changes
+        self.forms: dict[str, Forms] = {}  # of the macros that come from a package
+        self.packages: set[str] = set()
         self.environments: dict[str, tuple[Macro, Macro]] = {}
         self.excluded: set[str] = set()  # environments that are not typeset
         self.theorems = dict(_USUAL)  # each environment's heading
@@ -75,11 +83,36 @@ class Definitions:
         return rule is not None
 
     def load_package(self, name: str) -> None:
-        for word, body in _PACKAGES.get(name, {}).items():
-            self.macros.setdefault("\\" + word, Macro.of(body))
-            self.sized.add("\\" + word)
-        if name == "physics":  # it sizes the bracket that follows
-            self.macros.setdefault(r"\qty", Macro(""))
+        if name in self.packages:
+            return
+        self.packages.add(name)
+        for command, forms in packages().get(name, {}).items():
+            if name in OVERWRITING or command not in self.macros:
+                self.enter(command, forms[0])
+                self.forms[command] = forms
+
+    def built_in(self, name: str) -> str:
+        """The command of TeX's own that a name stands for, if it is no macro to expand."""
+        if name in self.frozen:
+            return self.macros[name].body
+        return name if name not in self.macros or self.only_dresses(name) else ""
+
+    def only_dresses(self, name: str) -> bool:
+        """Whether a redefined command prints a copy of its old self and no other symbol, perhaps through helpers."""
+        copies = {copy for copy in self.frozen if self.macros[copy].body == name}
+        if not copies:
+            return False
+        printed, reached = [], [name]
+        for macro in (self.macros[helper] for helper in reached):
+            parameters = re.findall(r"#\d", macro.body)
+            if parameters != sorted(set(parameters)):
+                return False
+            for text, _ in split(_TYPOGRAPHY.sub(" ", f"{macro.default or ''} {macro.body}")):
+                if text in self.macros and text not in self.frozen and text not in reached:
+                    reached.append(text)
+                elif text != " ":
+                    printed.append(text)
+        return len(printed) == 1 and printed[0] in copies
 
     def enter(self, name: str, macro: Macro | None) -> None:
         """With no macro, the name is left undefined, and a formula that uses it becomes a gap."""
@@ -87,18 +120,28 @@ class Definitions:
             return
         body = _ONLY_SPACING.sub(" ", macro.body) if macro else ""
         body = re.sub(r"\\mbox\{(?:\$|\\\()(.*?)(?:\$|\\\))\}", r"\\ensuremath{\1}", body)
-        if Macro(name) in (self.macros.get(piece.text) for piece in split(body)):
-            return  # \let\old\sqrt, and then a \sqrt that dresses up \old
         if swapped := _STAR_SWAPPED.fullmatch(body):  # a star changes only the size
-            self.enter(name, self.macros.get(swapped[1]))
+            self.copy(name, swapped[1], self.macros.get(swapped[1]))
             self.sized.add(name)
             return
         self.sized.discard(name)
+        self.frozen.discard(name)
+        self.forms.pop(name, None)
         self.macros.pop(name, None)
         if macro and not _PROGRAM.search(body):
             self.macros[name] = macro._replace(body=body)
         elif macro and any(note in body for note in NOTES):
             self.macros[name] = macro._replace(body="")
+
+    def copy(self, name: str, other: str, macro: Macro | None) -> None:
+        """Give a name the meaning that another has now."""
+        frozen = other in self.frozen or (other not in self.macros and other.startswith("\\"))
+        sized, forms = other in self.sized, self.forms.get(other)
+        self.enter(name, macro)
+        if name in self.macros:
+            self.sized.update([name] * sized)
+            self.frozen.update([name] * (frozen and self.macros[name] == macro))
+            self.forms |= {name: forms} if forms else {}
 
     def command(self, a: Arguments) -> None:
         name, arity, default = a.group(), a.count(), a.option()
@@ -128,10 +171,9 @@ class Definitions:
         other = a.pending.pop().text if peek(a.pending) else r"\relax"
         macro = self.macros.get(other, Macro(other))
         if other in self.macros and self.macros.get(macro.body) == Macro(name):
-            del self.macros[macro.body]  # two letters are swapped, which changes no meaning
-        else:
-            self.enter(name, None if other in (r"\relax", r"\undefined", name) else macro)
-            self.sized.update([name] * (other in self.sized))
+            self.enter(macro.body, None)  # two letters are swapped, which changes no meaning
+        elif other != name:
+            self.copy(name, other, None if other in (r"\relax", r"\undefined") else macro)
 
     def operator(self, a: Arguments) -> None:
         self.enter(a.group(), Macro(rf"\operatorname{{{a.group()}}}"))

@@ -21,6 +21,7 @@ from proofs.reader.macros import (
 )
 from proofs.reader.size import MAX_FILE
 from proofs.reader.tex.definitions import NOTES, Arguments, Definitions
+from proofs.reader.tex.packages import called_form
 from proofs.reader.tex.project import Project
 
 # What TeX does not read as commands. The group is an escaped character, which stays.
@@ -89,7 +90,9 @@ class _Expander:
                 self.in_style = any(name.endswith((".sty", ".cls")) for name, _ in self.open[1:])
             piece = self.pending.pop()
             try:
-                if piece.text[0] != "\\" or not self.command(piece):
+                if piece.text in self.definitions.macros and not self.in_style:
+                    self.macro(piece)
+                elif piece.text[0] != "\\" or not self.command(piece):
                     self.done += [] if self.in_style else [piece]
             except ReadError as error:
                 if not self.in_style:  # a style file is full of TeX that need not be understood
@@ -123,8 +126,6 @@ class _Expander:
             self.input(arguments)
         elif name in _STYLES:
             self.styles(arguments)
-        elif name in self.definitions.macros and not self.in_style:
-            self.macro(arguments)
         elif name in NOTES and not self.in_style:
             arguments.skip()
         elif name in _CHOICES and not self.in_style:
@@ -168,21 +169,28 @@ class _Expander:
         first, *others = map(str.strip, a.group().split(","))
         if others:
             self.pending += [Piece(p.text, a.call.at) for p in reversed(split(f"{a.call.text}{{{','.join(others)}}}"))]
-        self.definitions.load_package(first)
         found = self.local(first + _STYLES[a.call.text])
+        if not found:  # the paper's own file of that name may define other things
+            self.definitions.load_package(first)
         if found and found not in self.loaded:
             self.push_file(found)
         elif not found and "/" in first:
             self.missing(a.call, first)
 
-    def macro(self, a: Arguments) -> None:
-        macro = self.definitions.macros[a.call.text]
-        if a.call.text in self.definitions.sized and not a.accept("*"):
+    def macro(self, call: Piece) -> None:
+        if name := self.definitions.built_in(call.text):
+            own = Piece(name, call.at)
+            self.done += [] if self.command(own) else [own]
+            return
+        macro, a = self.definitions.macros[call.text], Arguments(self.pending, call, self.text)
+        if call.text in self.definitions.sized and not a.accept("*"):
             a.option()
+        if call.text in self.definitions.forms:
+            macro = called_form(self.definitions.forms[call.text], self.pending)
         if macro.arity > (macro.default is not None) and peek(self.pending) == "}":  # it is handed on, and not called
-            self.done.append(a.call)
+            self.done.append(call)
         else:
-            self.expand(macro, a.call)
+            self.expand(macro, call)
 
     def choice(self, a: Arguments) -> None:
         """The usual test of whether an optional argument was given. Any other test stays, and so becomes a gap."""
