@@ -4,6 +4,7 @@ import pytest
 from drafting import assert_says, terms
 
 from proofs.reader import ReadError
+from proofs.reader.paper.readings import likeliest
 from proofs.reader.tex.source import read_paper
 
 BOXED = r"\def\hook#1#2{\setbox2=\hbox{$#1\plain{#2\;}$}\dimen2=\ht2 \advance\dimen2-0.1\ht2 \box2\vrule height\dimen2}"
@@ -71,6 +72,11 @@ def test_a_transpose_within_a_superscript(drafts, typed, meant):
 def test_a_conclusion_is_read(drafts, typed, meant):
     (draft,) = drafts(f"«We have ${typed}$.»")
     assert_says(draft, [], meant)
+
+
+@pytest.mark.parametrize("formula", [r"\mu^{(k+1)T} a", r"q^{(k+1)T} a", r"e^{x^\top y}", r"A^{-\top} x"])
+def test_an_exponent_is_left_as_it_is(formula):
+    assert likeliest(formula).text == formula
 
 
 def test_a_segment_between_points():
