@@ -99,3 +99,15 @@ def test_a_backward_recurrence_keeps_its_range_and_its_last_term(drafts):
     before = r"Put $b_N = 1$, and for $k = N - 1, \dots, 1$ define \[ b_k = b_{k+1} / 2. \]"
     (draft,) = drafts(before + r"«$b_k \le 1$ for $1 \le k \le N$.»")
     assert {r"\forall 1 \le k \le N-1: b_k = b_{k+1} / 2", "b_N = 1"} <= {*draft["given"], *draft["offered"]}
+
+
+@pytest.mark.parametrize("words", ["at all $x$", "at every point $x$", "at each $x$"])
+def test_what_holds_at_every_point_is_quantified(drafts, words):
+    (draft,) = drafts(rf"«If $\nabla^2 f(x) \succeq 0$ {words}, then $f$ is convex.»")
+    assert draft["given"] == [r"\forall x: \nabla^2 f(x) \succeq 0"]
+
+
+def test_a_vector_that_is_both_bold_and_plain_is_a_gap(drafts):
+    statement = r"«Let $f$ be convex. If $\nabla f(\mathbf{x}) = 0$, then $f(%s) \le f(y)$ for all $y$.»"
+    ((mixed,), (bold,)) = (drafts(statement % point) for point in ("x", r"\mathbf{x}"))
+    assert "x" in str(mixed["gaps"]) and not bold.get("gaps")

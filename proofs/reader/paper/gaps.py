@@ -25,6 +25,11 @@ def gaps(mentions: Sequence[Mention], declared: Declarations, here: Mention, inf
         own = next((m for m in unread if m.source == STATED), replace(here, gap=_NO_CONCLUSION))
         unread = [replace(own, role="show"), *(m for m in unread if m is not own)]
     yield from (*unread, *_escaped(mentions))
+    vectors = {
+        name for m in mentions if m.source == STATED for name in m.names if declared.kinds.get(name) == "vectors"
+    }
+    for name in sorted(name for name in vectors if rf"\mathbf{{{name}}}" in vectors):
+        yield replace(here, role="show", text=name, gap="it is printed both bold and plain. Are these one vector?")
     hidden = any(m.gap and m.role == "given" and m.source != CANDIDATE for m in (*mentions, *unread))
     if hidden:  # that gap is then the likelier cause of anything else
         return
