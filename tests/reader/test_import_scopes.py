@@ -111,3 +111,9 @@ def test_a_vector_that_is_both_bold_and_plain_is_a_gap(drafts):
     statement = r"«Let $f$ be convex. If $\nabla f(\mathbf{x}) = 0$, then $f(%s) \le f(y)$ for all $y$.»"
     ((mixed,), (bold,)) = (drafts(statement % point) for point in ("x", r"\mathbf{x}"))
     assert "x" in str(mixed["gaps"]) and not bold.get("gaps")
+
+
+def test_a_bound_that_is_kept_at_the_iterates_alone_is_a_gap_too(drafts):
+    bound, step = r"$\mathbb{E} \|\nabla f(x, \xi)\|^2 \le 1$", r"$x_{k+1} = x_k - \nabla f(x_k, \xi_k)$"
+    (draft,) = drafts(rf"«Let {bound} for all $x$, and {step}. Then $\mathbb{{E}} \|x_1 - x_0\|^2 \le 1$.»")
+    assert r"\forall k \ge 0: \mathbb{E}_k \|\hat{g}_k\|^2 \le 1" in draft["given"] and r"\xi" in str(draft["gaps"])

@@ -47,9 +47,10 @@ class _Drafter:
     def __init__(self, statement: Statement, case: Case, proof: Sequence[Mention]) -> None:
         self.here = Mention("", "", statement.body.start, statement.body, role="given", kind="unread")
         self.informal = statement.heading.startswith(("Remark", "Example"))
-        every, count = [*case.mentions, *proof], len(case.mentions)
+        every, in_proof = [*case.mentions, *proof], {m.at for m in proof}
         lowered = zip(every, with_subscripts([m.plain for m in every]), strict=True)
         every = without_oracles([m.rewritten(text, "the superscript is taken as an index") for m, text in lowered])
+        count = sum(m.at not in in_proof for m in every)  # some have been added, or dropped
         stated, proof = conventional(with_witnesses(every[:count]), statement.body), every[count:]
         concluded = {(m.function, m.text) for m in stated if m.role == "show" and m.kind == "class"}
         stated = [m for m in stated if m.source != CANDIDATE or (m.function, m.text) not in concluded]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from proofs.reader.paper.lexicon import lexicon
-from proofs.reader.paper.mentions import Mention
+from proofs.reader.paper.mentions import STATED, Mention
 from proofs.reader.paper.plain import NAME, SCRIPT
 from proofs.reader.paper.uses import named, uses, whole
 
@@ -14,6 +14,8 @@ _GRADIENT = rf"\\nabla(?:_{SCRIPT})? ?(?:\\mathcal\{{\w\}}|\\ell|\w)"
 _SAMPLED = rf"(?:(?:{_G}|G|{_GRADIENT})(?=\({NAME}[,;])|{_GRADIENT}_(?=\{{?\\(?:xi|zeta|omega)){SCRIPT})"
 _ESTIMATED = rf"{_G}(?:_{SCRIPT})?|\\(?:hat|tilde)\{{\\nabla\}}\w"
 _ARGUMENTS = rf"\((?P<point>{NAME})(?:[,;](?P<noise>{NAME}))?\)"
+_TAKEN = r"the stochastic gradient at the iterate is taken as a random vector \hat{g}"
+_WEAKER = "this is drafted at the iterates alone, so a counterexample may break it at another point."
 _DRAWN = re.compile(rf"({NAME})\\sim(?![a-z])")
 _INDEX = re.compile(r"[_^](?:\{?\(?([ktn])\)?\}?|(\{\(?[ktn][-+]\d\)?\}))$")
 
@@ -29,9 +31,10 @@ def without_oracles(mentions: Sequence[Mention]) -> list[Mention]:
     iterates = [found["point"] for found in call.finditer(text) if _INDEX.search(found["point"])]
     if len({_INDEX.sub("", point) for point in iterates}) > 1:
         return list(mentions)
-    iterate = min(iterates, key=len, default="")
-    size = size_of_draw(mentions)
+    iterate, size = min(iterates, key=len, default=""), size_of_draw(mentions)
     found = [_conditioned(_averaged(_sampled(m, call, iterate), size)) if m.asserts else m for m in mentions]
+    weakened = (old for old, new in zip(mentions, found, strict=True) if iterate and new.sentence != old.sentence)
+    found[:0] = [replace(m, kind="unread", gap=_WEAKER) for m in weakened if m.role == "given" and m.source == STATED]
     used = {whole(name) for m in found if not _DRAWN.match(m.plain) for name in m.names}
     # How a sample is drawn no longer matters once it is gone from the formulas.
     drawn = ((m, _DRAWN.match(m.plain)) for m in found)
@@ -93,10 +96,9 @@ def _sampled(m: Mention, call: re.Pattern[str], iterate: str) -> Mention:
         formula = re.sub(rf"\\mathbb\{{E\}}(?:_{SCRIPT})? ?", rf"\\mathbb{{E}}{_index(iterate)} ", formula)
         formula = formula.replace(" [", "[")
     formula = call.sub(lambda found: r"\hat{g}" + (_index(found["noise"] or "") or _index(found["point"])), formula)
-    remark = r"the stochastic gradient at the iterate is taken as a random vector \hat{g}"
     # It no longer speaks of every point, so the ranges of its sentence must not bind it.
     sentence = m.sentence._replace(end=m.sentence.end + generic)
-    return replace(m.rewritten(formula, remark), general=False, sentence=sentence)
+    return replace(m.rewritten(formula, _TAKEN), general=False, sentence=sentence)
 
 
 def _conditioned(m: Mention) -> Mention:
